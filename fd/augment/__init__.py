@@ -1,0 +1,1 @@
+"""Everything that adds training samples, as waveforms or as inputs."""

@@ -1,0 +1,1 @@
+"""File readers, datasets and splits."""

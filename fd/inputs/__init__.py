@@ -1,0 +1,1 @@
+"""Batched functions from windows to the tensors that a model takes."""

@@ -1,0 +1,39 @@
+"""What every input provides."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+import torch
+from torch import Tensor
+
+from fd.signals.recording import Machine, Recording
+
+
+@dataclass(frozen=True)
+class Input:
+    """A batched function of windows. Its fields are its settings, and are saved with the model.
+
+    The result is an image `(batch, channels, height, width)` with values in [0, 1], a sequence
+    `(batch, channels, length)` or a vector `(batch, features)`: float32, on the windows' device, finite
+    even for a flat window, and unchanged by the signal's unit or offset.
+    """
+
+    # A picture's pixels mean little one by one, so models without convolutions take its texture features.
+    picture: ClassVar[bool] = False
+
+    def __call__(self, windows: Tensor, machine: Machine) -> Tensor:
+        raise NotImplementedError
+
+    def window(self, machine: Machine, samples: int) -> int:
+        """The window length on this machine, given the configured one."""
+        return samples
+
+    def prepare(self, recording: Recording) -> Recording:
+        """Work done once per recording, before it is cut."""
+        return recording
+
+
+def standardise(windows: Tensor) -> Tensor:
+    """Each `(batch, samples)` window with zero mean and unit variance; a flat one becomes zeros."""
+    deviation, mean = torch.std_mean(windows, dim=-1, correction=0, keepdim=True)
+    return (windows - mean) / deviation.clamp_min(torch.finfo(windows.dtype).tiny)

@@ -1,0 +1,1 @@
+"""Networks, forests and the saved model."""

@@ -1,0 +1,65 @@
+"""A classifier together with the preprocessing that it was trained with."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from fd.components import Settings, build
+from fd.errors import InputError
+from fd.inputs.base import Input
+from fd.models.base import Classifier
+from fd.signals.bearing import Orders
+from fd.signals.recording import Recording
+from fd.signals.resample import convert
+from fd.signals.windows import Batch, cut
+
+
+@dataclass(frozen=True, eq=False)
+class TrainedModel:
+    classifier: Classifier
+    classes: tuple[str, ...]
+    input_settings: Settings
+    model_settings: Settings
+    fs_hz: float | None  # None: the model works at any rate
+    bandwidth_hz: float | None
+    window: int  # samples, unless the input measures its own windows
+    orders: Orders | None = None  # of the training bearing, if there was just one kind
+    temperature: float | None = None  # fitted on validation data; None: the probabilities are uncalibrated
+    profile: dict[str, Tensor] = field(default_factory=dict)  # what the training signal looked like
+
+    @cached_property
+    def input(self) -> Input:
+        return build(Input, self.input_settings)
+
+    def prepare(self, recording: Recording) -> Recording:
+        """The recording at the model's rate and bandwidth, ready to be cut."""
+        if self.fs_hz is not None:
+            recording = convert(recording, self.fs_hz, self.bandwidth_hz)
+        return self.input.prepare(recording)
+
+    def window_length(self, prepared: Recording) -> int:
+        return self.input.window(prepared.machine, self.window)
+
+    @torch.inference_mode()
+    def predict_inputs(self, inputs: Tensor) -> np.ndarray:
+        """`(batch, classes)` probabilities."""
+        logits = self.classifier.eval()(inputs).double()
+        return (logits / (self.temperature or 1.0)).softmax(dim=1).cpu().numpy()
+
+    def predict_batch(self, batch: Batch) -> np.ndarray:
+        weight = next(self.classifier.parameters(), torch.empty(0))
+        windows = torch.from_numpy(batch.samples).to(weight.device)
+        return self.predict_inputs(self.input(windows, batch.machine))
+
+    def predict(self, prepared: Recording, hop: int | None = None) -> np.ndarray:
+        """`(windows, classes)` probabilities for a prepared recording."""
+        length = self.window_length(prepared)
+        if len(prepared) < length:
+            raise InputError(
+                f"{prepared.name}: {prepared.seconds:.3g} s is too short; this model needs at least "
+                f"{length / prepared.fs_hz:.3g} s. Record for longer."
+            )
+        return np.concatenate([self.predict_batch(batch) for batch in cut(prepared, length, hop)])

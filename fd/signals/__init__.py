@@ -1,0 +1,1 @@
+"""Recordings and what is done to them as plain arrays."""

@@ -1,0 +1,1 @@
+"""The flow from recordings to a trained, scored model."""
