@@ -13,3 +13,4 @@ train_windows: null # per class: a number, or {normal: N, fault: N}
 test_windows: null
 train_snr_db: null
 test_snr_db: null
+stress_snr_db: null # scores the test part a second time, with this much noise

@@ -63,3 +63,7 @@ class TrainedModel:
                 f"{length / prepared.fs_hz:.3g} s. Record for longer."
             )
         return np.concatenate([self.predict_batch(batch) for batch in cut(prepared, length, hop)])
+
+    def pool(self, probabilities: np.ndarray) -> np.ndarray:
+        """One recording's `(classes,)` probabilities from its windows'."""
+        return probabilities.mean(axis=0)
