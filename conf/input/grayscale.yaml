@@ -1,0 +1,2 @@
+name: grayscale
+size: 64

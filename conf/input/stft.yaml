@@ -1,0 +1,2 @@
+name: stft
+size: 64

@@ -1,0 +1,2 @@
+name: wavelet
+size: 64
