@@ -1,31 +1,73 @@
-"""Tells whether a signal resembles those that a model was trained on, by the shape of its spectrum."""
+"""Tells whether a signal resembles those that a model was trained on.
+
+A machine and its sensor have resonances that stay put when speed, load or even the bearing changes. The
+signature is the log spectrum less its broad trend, which leaves those resonances; two signatures are compared
+by their correlation, so the unit does not matter.
+"""
 
 from collections.abc import Sequence
 
 import numpy as np
 import torch
+from scipy.ndimage import gaussian_filter1d
 from torch import Tensor
 
 from fd.data.splits import by_label
+from fd.diagnosis.spectrum import average_spectrum
 from fd.signals.recording import Recording
-from fd.signals.resample import USABLE_BAND
 
-_FRAME = 512
-_STRETCH = 32 * _FRAME  # samples behind one shape
-_SHAPES_PER_CLASS = 128
+_FRAME = 1024
+_SHARE_OF_BAND = 0.9  # stops short of the edge of the filter that every recording passed
+_LOWEST_BIN = 8  # below it every machine's spectrum rises alike, with its shaft's harmonics
+_RECORDINGS_PER_CLASS = 64
+_LEAST_RESEMBLANCE = 0.42
 
 
 def profile(recordings: Sequence[Recording]) -> dict[str, Tensor]:
     """What a model keeps of its training recordings, which are at its rate. Bounded in size and time."""
-    shapes = []
-    for members in by_label(recording for recording in recordings if len(recording) >= _FRAME).values():
-        for recording in members[:: -(-len(members) // _SHAPES_PER_CLASS)]:
-            shapes.append(_shape(recording))
-    return {"shapes": torch.from_numpy(np.stack(shapes))} if shapes else {}
+    classes = [
+        members[:: -(-len(members) // _RECORDINGS_PER_CLASS)]
+        for members in by_label(recording for recording in recordings if len(recording) >= _FRAME).values()
+    ]
+    if not classes:
+        return {}
+    bins = int(_SHARE_OF_BAND * len(average_spectrum(classes[0][0], _FRAME).hz))
+    signatures = [np.stack([_signature(recording, bins) for recording in members]) for members in classes]
+    among_peers = np.concatenate(list(map(_among_peers, classes, signatures)))
+    # Training recordings that hardly resemble each other, as from a whole fleet, ask less of a new one.
+    limit = min(_LEAST_RESEMBLANCE, 0.9 * np.quantile(among_peers, 0.1))
+    return {"signatures": torch.from_numpy(np.concatenate(signatures)).float(), "limit": torch.tensor(limit)}
 
 
-def _shape(recording: Recording) -> np.ndarray:
-    starts = np.linspace(0, len(recording) - _FRAME, 64).astype(int)
-    frames = recording.samples[starts[:, None] + np.arange(_FRAME)]
-    power = (abs(np.fft.rfft(frames * np.hanning(_FRAME))) ** 2).mean(axis=0)
-    return np.log10(power[: int(USABLE_BAND * _FRAME)] + 1e-30).astype(np.float32)
+def resemblance(profile: dict[str, Tensor], recording: Recording) -> tuple[float, float] | None:
+    """A recording's correlation with the nearest training recording, and the least that is expected.
+
+    The recording is at the model's rate. None if there is nothing to compare.
+    """
+    if "signatures" not in profile or len(recording) < _FRAME:
+        return None
+    signatures = profile["signatures"].numpy()
+    return float((signatures @ _signature(recording, signatures.shape[1])).max()), float(profile["limit"])
+
+
+def _signature(recording: Recording, bins: int) -> np.ndarray:
+    """`(bins,)`, with zero mean and unit length."""
+    power = average_spectrum(recording, _FRAME).power[:bins]
+    level = np.log(np.pad(power, (0, bins - len(power)), mode="edge") + 1e-300)
+    level[:_LOWEST_BIN] = level[_LOWEST_BIN]
+    detail = gaussian_filter1d(level, 1) - gaussian_filter1d(level, 15)
+    detail = np.tanh(detail / (detail.std() or 1.0))  # so that one strong tone cannot make a match
+    detail -= detail.mean()
+    return detail / (np.linalg.norm(detail) or 1.0)
+
+
+def _among_peers(members: Sequence[Recording], signatures: np.ndarray) -> np.ndarray:
+    """How well one class's recordings resemble those of another bearing, condition or file in it."""
+    for kind in ("bearing_id", "condition", "name"):
+        group = np.array([str(getattr(recording, kind)) for recording in members])
+        if len(set(group)) > 1:
+            return np.where(group[:, None] != group, signatures @ signatures.T, -1).max(axis=1)
+    longest = max(members, key=len)
+    half = max(_FRAME, len(longest) // 2)
+    ends = longest.piece(0, half), longest.piece(len(longest) - half, len(longest))
+    return np.array([np.dot(*(_signature(end, signatures.shape[1]) for end in ends))])

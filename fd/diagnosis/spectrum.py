@@ -1,0 +1,62 @@
+"""Averaged spectra of recordings of any length, their floor, and the lines that stand on it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import ndimage
+from scipy.fft import rfft
+
+from fd.signals.recording import Recording
+from fd.signals.resample import USABLE_BAND
+
+_MOST_FRAMES = 64
+_FLOOR_BINS = 61
+LOBE = 3  # bins on each side of a line that hold its power
+
+
+@dataclass(frozen=True, eq=False)
+class Spectrum:
+    hz: np.ndarray  # (bins,), from 0 to the top of the usable band
+    power: np.ndarray  # (bins,), summing to the signal's variance in that band
+    frames: int
+
+    @cached_property
+    def floor(self) -> np.ndarray:
+        """The running median, which ignores lines."""
+        return np.maximum(ndimage.median_filter(self.power, _FLOOR_BINS, mode="mirror"), 1e-300)
+
+    def lines(self, above_db: float) -> np.ndarray:
+        """The bins of the peaks that stand this far over the floor, strongest first."""
+        tops = self.power == ndimage.maximum_filter1d(self.power, 2 * LOBE + 1)
+        bins = np.flatnonzero(tops & (self.power > self.floor * 10 ** (above_db / 10)))
+        bins = bins[bins >= LOBE]
+        return bins[np.argsort(-self.power[bins])]
+
+    def line(self, index: int) -> tuple[float, float]:
+        """The frequency and the power of the line at this bin."""
+        lobe = slice(index - LOBE, index + LOBE + 1)
+        power = self.power[lobe].sum()
+        return float(self.hz[lobe] @ self.power[lobe] / power), float(power)
+
+
+def spread(recording: Recording, length: int, most: int, overlap: float = 0.0) -> list[Recording]:
+    """Up to `most` pieces of `length` samples, spread evenly from end to end. A shorter recording is one."""
+    spare = max(0, len(recording) - length)
+    count = min(most, 1 + int(spare / (length * (1 - overlap))))
+    return [recording.piece(start, start + length) for start in np.linspace(0, spare, count).astype(int)]
+
+
+def average_spectrum(recording: Recording, length: int) -> Spectrum:
+    """Welch's estimate, from a bounded number of frames of `length` samples."""
+    frames = spread(recording, length, _MOST_FRAMES, overlap=0.5)
+    length = len(frames[0])
+    taper = np.blackman(length)
+    power = np.zeros(length // 2 + 1)
+    for frame in frames:
+        samples = frame.samples.astype(np.float64)
+        power += np.abs(rfft((samples - np.average(samples, weights=taper)) * taper)) ** 2
+    power *= 2 / (len(frames) * length * (taper @ taper))
+    hz = np.arange(len(power)) * recording.fs_hz / length
+    usable = hz <= (recording.bandwidth_hz or USABLE_BAND * recording.fs_hz)
+    return Spectrum(hz[usable], power[usable], len(frames))

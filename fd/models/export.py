@@ -1,0 +1,82 @@
+"""Exports a trained network to ONNX, and keeps the file only if onnxruntime agrees with torch."""
+
+import copy
+import json
+import logging
+import warnings
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from fd.errors import InputError
+from fd.models.network import Network
+from fd.models.trained import TrainedModel
+from fd.storage import atomic
+
+TOLERANCE = 1e-4  # on a probability
+
+
+class _Probabilities(nn.Module):
+    def __init__(self, model: TrainedModel) -> None:
+        super().__init__()
+        self.network = copy.deepcopy(model.classifier).cpu()
+        self.temperature = model.temperature or 1.0
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        return (self.network(inputs) / self.temperature).softmax(dim=1)
+
+
+def export_onnx(model: TrainedModel, target: Path) -> float:
+    """Writes the network, from `(batch, *shape)` `inputs` to `(batch, classes)` `probabilities`.
+
+    The classes and the preprocessing settings go into the file's metadata, as JSON. Returns the largest
+    difference in a probability between onnxruntime and torch.
+    """
+    if not isinstance(model.classifier, Network):
+        raise InputError(
+            f"model={model.model_settings['name']} is not a network, so it has no ONNX form. "
+            "Train one, such as model=cnn or model=bp, or use this model through fd.load_model."
+        )
+    try:
+        import onnxruntime
+        import onnxscript  # noqa: F401 (torch's exporter needs it)
+    except ImportError as error:
+        raise InputError(
+            f'ONNX export needs {error.name}. In the checkout, run: pip install ".[onnx]"'
+        ) from error
+
+    network = _Probabilities(model).eval()
+    inputs = torch.rand(7, *model.classifier.task.shape, generator=torch.Generator().manual_seed(0))
+    logging.getLogger("torch.onnx").setLevel(logging.ERROR)  # it lists every torchvision operator it lacks
+    with warnings.catch_warnings(action="ignore", category=FutureWarning):
+        program = torch.onnx.export(
+            network,
+            (inputs[:2],),
+            input_names=["inputs"],
+            output_names=["probabilities"],
+            dynamic_shapes=({0: torch.export.Dim("batch")},),
+            verbose=False,
+        )
+    assert program is not None
+    metadata = {
+        "classes": model.classes,
+        "fs_hz": model.fs_hz,
+        "bandwidth_hz": model.bandwidth_hz,
+        "window": model.window,
+        "input": dict(model.input_settings),
+    }
+    for node in program.model.graph.all_nodes():
+        node.metadata_props.clear()  # stack traces, with the paths of this computer
+    program.model.metadata_props.update({key: json.dumps(value) for key, value in metadata.items()})
+    with atomic(target) as draft, torch.inference_mode():
+        program.save(draft, external_data=False)
+        session = onnxruntime.InferenceSession(draft, providers=["CPUExecutionProvider"])
+        difference = max(
+            float(np.abs(session.run(None, {"inputs": batch.numpy()})[0] - network(batch).numpy()).max())
+            for batch in (inputs, inputs[:1])
+        )
+        if not difference <= TOLERANCE:
+            raise RuntimeError(f"onnxruntime differs from torch by {difference:.2g}; nothing was written.")
+    return difference
