@@ -1,0 +1,203 @@
+"""A table that says what each file is: its label, rate, speed, bearing, time and measuring point."""
+
+import csv
+import io
+import re
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+from fd.data.readers import names, text
+from fd.data.readers.channel import reading
+from fd.errors import InputError
+from fd.signals.bearing import Orders, resolve_orders
+
+_MAX_BYTES = 50_000_000
+_COLUMNS = {
+    "path": r"path|file ?(name|path)?|文件名?|路径",
+    "label": r"label|class|标签|类别",
+    "channel": r"channel|通道",
+    "condition": r"condition|工况",
+    "bearing_id": r"bearing ?id",
+    "bearing": r"bearing",
+    "geometry": r"geometry",
+    "orders": r"orders",
+    "time": r"time ?(stamp)?|date ?time|时间",
+    "date": r"date|日期",
+    "point": r"(measuring )?point|测点",
+}
+_DATES = (
+    "%Y/%m/%d",
+    "%Y.%m.%d",
+    "%Y-%m-%d",
+    "%d.%m.%Y",
+    "%d %b %Y",
+    "%d-%b-%Y",
+    "%b %d, %Y",
+    "%B %d, %Y",
+    "%d %B %Y",
+)
+_CLOCKS = ("", " %H:%M", " %H:%M:%S", " %H:%M:%S.%f", " %I:%M %p", " %I:%M:%S %p")
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One row. Whatever it leaves empty is None."""
+
+    path: Path
+    line: int = 0
+    label: str | None = None
+    fs_hz: float | None = None
+    rpm: float | None = None
+    channel: str | None = None
+    condition: str | None = None
+    bearing_id: str | None = None
+    orders: Orders | None = None
+    time: datetime | None = None  # naive; UTC where the manifest gave an offset
+    point: str | None = None
+
+
+def find_manifest(folder: Path) -> Path | None:
+    return next((path for path in sorted(folder.glob("*")) if path.name.casefold() == "manifest.csv"), None)
+
+
+def read_manifest(path: Path) -> list[Entry]:
+    """The rows, with each path resolved against the manifest's folder. Unknown columns are ignored."""
+    with reading(path):
+        if path.stat().st_size > _MAX_BYTES:
+            raise InputError(f"{path} is over a manifest's limit of {_MAX_BYTES // 10**6} MB. Divide it.")
+        with text.open_text(path) as file:
+            rows = list(_rows(path, file.read().lstrip("\ufeff")))
+    if not rows:
+        raise InputError(f"{path} lists no files. Add a row for each below the header.")
+    dates = _date_formats(
+        [cell for _, row in rows for key, (cell, _) in row.items() if key in ("time", "date")]
+    )
+    entries = []
+    for line, row in rows:
+        try:
+            entries.append(_entry(path.parent, line, row, dates))
+        except InputError as error:
+            raise InputError(f"{path}, line {line}: {error}") from error
+    return entries
+
+
+def _rows(path: Path, content: str) -> Iterator[tuple[int, dict[str, tuple[str, str]]]]:
+    """Each row's line number, and the cell and header of each column that it fills."""
+    lines = io.StringIO(content).readlines()
+    headers = (
+        (index, delimiter, cells)
+        for index, line in enumerate(lines[:100])
+        for delimiter in "\t;|,"
+        if "path" in map(_key, cells := text.split(line, delimiter))
+        and (cells[1:] or not re.search("[\t;|,]", line))
+    )
+    index, delimiter, header = next(headers, (0, "", []))
+    if not header:
+        raise InputError(
+            f"{path} has no header with a `path` column. Start it with a line such as path,label."
+        )
+    keys = [_key(cell) for cell in header]
+    if repeated := next((key for key in keys if key and keys.count(key) > 1), None):
+        raise InputError(f"{path}, line {index + 1}: two columns give the {repeated}. Remove or rename one.")
+    reader = csv.reader(
+        lines[index + 1 :], delimiter=delimiter if header[1:] else "\t", skipinitialspace=True
+    )
+    for row in reader:
+        cells, line = [cell.strip().strip("\x1a") for cell in row], index + 1 + reader.line_num
+        if not any(cells) or cells == header or re.match(r"#(\s|$)", cells[0]):
+            continue
+        if any(cells[len(header) :]):
+            raise InputError(
+                f"{path}, line {line}: {len(cells)} cells stand under {len(header)} headers. "
+                f"Put quotes around a cell that holds {delimiter!r}."
+            )
+        filled = zip(keys, cells, header, strict=False)
+        yield (
+            line,
+            {
+                key: (cell, name)
+                for key, cell, name in filled
+                if key and cell and (key == "label" or text.kind(cell) != "missing")
+            },
+        )
+
+
+def _key(header: str) -> str | None:
+    words = " ".join(re.findall(r"[^\W_]+", names.plain(header)))
+    key = next((key for key, pattern in _COLUMNS.items() if re.fullmatch(pattern, words)), None)
+    return key or {"rate": "fs", "speed": "rpm"}.get(names.role(*names.split_unit(header)) or "")
+
+
+def _entry(folder: Path, line: int, row: dict[str, tuple[str, str]], dates: tuple[str, ...]) -> Entry:
+    cells = {key: cell for key, (cell, _) in row.items()}
+    if "path" not in cells:
+        raise InputError("the path is empty. Fill it in or delete the row.")
+
+    def parsed(key: str, parse: Callable[[str], Any]) -> Any:
+        return parse(cells[key]) if key in cells else None
+
+    when = " ".join(cells[key] for key in ("date", "time") if key in cells)
+    return Entry(
+        path=folder / Path(cells["path"].replace("\\", "/")),
+        line=line,
+        label=cells.get("label"),
+        fs_hz=parsed("fs", lambda cell: _quantity("fs", cell, row["fs"][1])),
+        rpm=parsed("rpm", lambda cell: _quantity("rpm", cell, row["rpm"][1])),
+        channel=parsed("channel", _whole),
+        condition=cells.get("condition"),
+        bearing_id=cells.get("bearing_id"),
+        orders=resolve_orders(parsed("bearing", _whole), parsed("geometry", _list), parsed("orders", _list)),
+        time=_time(when, dates) if when else None,
+        point=cells.get("point"),
+    )
+
+
+def _whole(cell: str) -> str:
+    """pandas writes 6205 as 6205.0 in a column that has an empty cell."""
+    return re.sub(r"^(\d+)[.,]0+$", r"\1", cell)
+
+
+def _quantity(key: str, cell: str, header: str) -> float:
+    """A rate in Hz or a speed in rpm. The cell or its header may name another unit."""
+    match = re.fullmatch(r"(.*?\d) ?([^\W\d][^\d]*)?", cell)
+    digits, unit = match.groups() if match else ("", None)
+    value = names.quantity(key, unit or names.split_unit(header)[1], digits)
+    if not value:
+        raise InputError(f"{key} is {cell!r}. Give a positive number, in {'Hz' if key == 'fs' else 'rpm'}.")
+    return next(iter(value.values()))
+
+
+def _list(cell: str) -> list[float]:
+    cell = cell.strip("[]() ")
+    parts = re.split(r"[;/\s]+", cell) if re.search(r"[;/]|\d\s+\d", cell) else cell.split(",")
+    values = [text.number(part.strip(", ")) for part in parts]
+    if None in values:
+        raise InputError(f"{cell!r} is not a list of numbers. Give four, separated by spaces.")
+    return [value for value in values if value is not None]
+
+
+def _date_formats(cells: list[str]) -> tuple[str, ...]:
+    """01/02/2024 is accepted only if another date in the file shows which number is the day."""
+    pairs = [match.groups() for cell in cells if (match := re.match(r"(\d\d?)[/-](\d\d?)[/-]\d{4}", cell))]
+    day_first, month_first = (any(int(pair[place]) > 12 for pair in pairs) for place in (0, 1))
+    if day_first == month_first:
+        return _DATES
+    order = "%d/%m/%Y" if day_first else "%m/%d/%Y"
+    return (*_DATES, order, order.replace("/", "-"))
+
+
+def _time(cell: str, dates: tuple[str, ...]) -> datetime:
+    with suppress(ValueError):
+        time = datetime.fromisoformat(cell)
+        return time.astimezone(UTC).replace(tzinfo=None) if time.tzinfo else time
+    for date, clock in product(dates, _CLOCKS):
+        with suppress(ValueError):
+            return datetime.strptime(cell, date + clock)
+    raise InputError(
+        f"the time {cell!r} is not a date that can be read only one way. Write it as 2024-02-01 14:30."
+    )

@@ -1,0 +1,177 @@
+"""A channel of a file, and the checks that make it a recording."""
+
+import math
+import re
+import tempfile
+import weakref
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from fd.errors import InputError
+from fd.signals.recording import Recording
+
+MAX_SAMPLES = 1_000_000_000  # per channel: 23 hours at 12 kHz
+MAX_COLUMNS = 256
+BLOCK = 1 << 20  # samples handled at once
+RATE_TOLERANCE = 0.01  # rates closer than this are one rate, printed differently
+_MAX_VALUE = 1e15  # instruments mark an overload with values such as 9.9e37
+_MAX_OFFSET = 1000  # times the signal's range; beyond it float32 would round the vibration away
+
+
+class FlatChannel(InputError):
+    """Every sample has the same value."""
+
+
+@dataclass(frozen=True, eq=False)
+class Channel:
+    """A column of numbers that is only loaded when asked for."""
+
+    source: str  # the file, as messages name it
+    name: str
+    length: int
+    read: Callable[[int, int], np.ndarray]  # the values from start up to stop, at the file's precision
+    index: int = 0
+    unit: str | None = None
+    fs_hz: float | None = None  # as the file states it
+    rpm: float | None = None
+    no_rate: str = "the file states no sampling rate"
+    place: Callable[[int], str] = "sample {}".format  # where in the file a sample is
+
+    def __post_init__(self) -> None:
+        check_size(self.source, self.length)
+
+    @classmethod
+    def of(cls, values: np.ndarray, name: str = "0", source: str = "array") -> "Channel":
+        values = np.asarray(values)
+        if values.ndim != 1 or values.dtype.kind not in "fiu":
+            raise InputError(
+                f"{source}: give one channel of real numbers, not {values.dtype} of shape {values.shape}."
+            )
+        return cls(source, name, len(values), lambda start, stop: values[start:stop])
+
+    def head(self, count: int = 1 << 16) -> np.ndarray:
+        return self.read(0, min(count, self.length)).astype(np.float64)
+
+    def rate_conflict(self, fs_hz: float | None) -> str | None:
+        """What to tell a user whose stated rate replaces a different one in the file."""
+        if fs_hz is None or self.fs_hz is None or same_rate(fs_hz, self.fs_hz):
+            return None
+        return f"The stated rate of {fs_hz:g} Hz is used, although the file says {self.fs_hz:g} Hz."
+
+    def recording(self, fs_hz: float | None = None) -> Recording:
+        """Loads and checks the samples. A stated rate wins over the file's."""
+        fs_hz = self.fs_hz if fs_hz is None else fs_hz
+        if fs_hz is None:
+            raise InputError(
+                f"{self.source}: {self.no_rate}. State the rate in Hz, with --fs, data.fs or the "
+                "manifest's fs column."
+            )
+        if isinstance(fs_hz, str | bool) or not 0 < fs_hz < math.inf:
+            raise InputError(f"{self.source}: the sampling rate {fs_hz!r} must be a positive number of Hz.")
+        with reading(self.source):
+            samples = self._samples()
+        return Recording(samples, float(fs_hz), name=self.name, rpm=self.rpm, unit=self.unit)
+
+    def _samples(self) -> np.ndarray:
+        where = f"{self.source}, channel {self.name}"
+        if self.length < 2:
+            raise InputError(f"{where}: too short, with {self.length} sample(s). Record a second or more.")
+        samples = np.empty(self.length, np.float32)
+        offset = 0.0
+        for start in range(0, self.length, BLOCK):
+            block = self.read(start, min(start + BLOCK, self.length)).astype(np.float64)
+            valid = np.abs(block) < _MAX_VALUE
+            if not valid.all():
+                first = int(valid.argmin())
+                cause = "missing or not a number (NaN)" if np.isnan(block[first]) else f"{block[first]:g}"
+                raise InputError(
+                    f"{where}, {self.place(start + first)}: the value is {cause}. "
+                    "Export the recording again, or cut it to a stretch without gaps."
+                )
+            if not start and abs(block[0]) > _MAX_OFFSET * np.ptp(block) > 0:
+                offset = block.mean()
+            samples[start : start + BLOCK] = block - offset
+        if samples.min() == samples.max():
+            raise FlatChannel(
+                f"{where}: the channel is flat, every sample is {samples[0]:g}. "
+                "Check the sensor and its cable, or choose another channel."
+            )
+        return samples
+
+
+class Spool:
+    """A column of float64 that moves to a temporary file when long, so hours of it take no memory."""
+
+    def __init__(self) -> None:
+        self._file = tempfile.SpooledTemporaryFile(8 * BLOCK)  # noqa: SIM115 (lives as long as this object)
+        weakref.finalize(self, self._file.close)
+
+    def append(self, values: np.ndarray) -> None:
+        for start in range(0, len(values), BLOCK):
+            self._file.write(values[start : start + BLOCK].astype(np.float64).tobytes())
+
+    def __call__(self, start: int, stop: int) -> np.ndarray:
+        self._file.seek(8 * start)
+        return np.frombuffer(self._file.read(8 * (stop - start)))
+
+
+def same_rate(first_hz: float, second_hz: float) -> bool:
+    return math.isclose(first_hz, second_hz, rel_tol=RATE_TOLERANCE)
+
+
+def check_size(source: Path | str, samples: int = 0, columns: int = 0) -> None:
+    if samples > MAX_SAMPLES:
+        raise InputError(
+            f"{source}: over the limit of {MAX_SAMPLES:,} samples per channel. Export it in shorter pieces."
+        )
+    if columns > MAX_COLUMNS:
+        raise InputError(
+            f"{source}: over the limit of {MAX_COLUMNS} columns. Export one sample per row and one channel "
+            "per column."
+        )
+
+
+@contextmanager
+def reading(source: Path | str) -> Iterator[None]:
+    """Reports a failure as bad input: the formats' libraries raise every kind of error on a damaged file."""
+    try:
+        yield
+    except InputError:
+        raise
+    except Exception as error:
+        if isinstance(error, OSError) and error.strerror:
+            raise InputError(f"{source} cannot be read: {error.strerror}.") from error
+        raise InputError(
+            f"{source}: the file is truncated, damaged or not what its extension says "
+            f"({str(error).strip()[:160] or type(error).__name__}). Copy or export it again."
+        ) from error
+
+
+def describe(channels: Sequence[Channel]) -> str:
+    return ", ".join(
+        channel.name if channel.name == str(channel.index) else f"{channel.index} = {channel.name}"
+        for channel in channels
+    )
+
+
+def select(channels: Sequence[Channel], wanted: str | int) -> Channel:
+    """The channel with that name, else that index, else that word in its name (`DE` for `X105_DE_time`)."""
+    text = _words(str(wanted))
+    by_name = [c for c in channels if text in (_words(c.name), _words(f"{c.name} {c.unit}"))]
+    by_index = [c for c in channels if str(c.index) == str(wanted).strip()]
+    by_word = [c for c in channels if text in _words(c.name) and not text.strip().isdigit()]
+    exact = [c for c in channels if c.name == wanted]
+    for matches in (by_index, by_name) if isinstance(wanted, int) else (exact, by_name, by_index, by_word):
+        if len(matches) == 1:
+            return matches[0]
+    raise InputError(
+        f"{channels[0].source}: {wanted!r} does not name one channel. Choose from {describe(channels)}."
+    )
+
+
+def _words(name: str) -> str:
+    return " {} ".format(" ".join(re.findall(r"-?[^\W_]+", name.casefold())))

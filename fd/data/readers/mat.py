@@ -1,0 +1,35 @@
+"""MATLAB files, versions 4 to 7.3."""
+
+import warnings
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from fd.data.readers.arrays import from_variables
+from fd.data.readers.channel import Channel, reading
+
+
+def read(path: Path) -> list[Channel]:
+    return from_variables(path, mat_variables(path))
+
+
+def mat_variables(path: Path) -> dict[str, np.ndarray]:
+    """The numeric variables, squeezed. A struct's fields are named `struct.field`."""
+    from pymatreader import read_mat
+
+    with reading(path), warnings.catch_warnings(action="ignore"):  # about objects, which hold no plain signal
+        contents = read_mat(path)
+    return dict(_flatten("", {name: value for name, value in contents.items() if not name.startswith("__")}))
+
+
+def _flatten(name: str, value: object) -> Iterator[tuple[str, np.ndarray]]:
+    if isinstance(value, dict):
+        for field, member in value.items():
+            yield from _flatten(f"{name}.{field}" if name else field, member)
+    elif isinstance(value, list):  # a cell array, or one field of a struct array
+        struct, dot, field = name.rpartition(".")
+        for index, member in enumerate(value):
+            yield from _flatten(f"{struct}[{index}].{field}" if dot else f"{name}[{index}]", member)
+    elif isinstance(value, np.ndarray | np.number | int | float) and np.asarray(value).dtype.kind in "fiu":
+        yield name, np.asarray(value).squeeze()
