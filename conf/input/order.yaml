@@ -1,0 +1,2 @@
+name: order
+revolutions: 30 # in a window, at least 20; null takes data.window's samples instead

@@ -1,0 +1,8 @@
+# @package _global_
+defaults:
+  - override /input: order
+model:
+  name: order_net
+  width: 32
+  lr: 5e-3
+  batch_size: 128
