@@ -6,7 +6,7 @@ from typing import ClassVar
 import torch
 from torch import Tensor
 
-from fd.errors import InputError
+from fd.errors import require_count
 from fd.inputs.base import Input
 
 # Black and white, against white noise of the window's own variance. A fixed range, rather than each
@@ -21,12 +21,7 @@ class Picture(Input):
     picture: ClassVar[bool] = True
 
     def __post_init__(self) -> None:
-        require_whole("input.size", self.size, least=2)
-
-
-def require_whole(key: str, value: object, least: int) -> None:
-    if not isinstance(value, int) or value < least:
-        raise InputError(f"{key}={value} is not valid. Give a whole number of {least} or more.")
+        require_count("input.size", self.size, least=2)
 
 
 def unit_range(windows: Tensor) -> Tensor:

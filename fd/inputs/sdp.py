@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
-from fd.errors import InputError
-from fd.inputs.picture import Picture, require_whole, unit_range
+from fd.errors import InputError, require_count
+from fd.inputs.picture import Picture, unit_range
 from fd.signals.recording import Machine
 
 _DOT_PIXELS = 0.6  # a dot's standard deviation
@@ -27,7 +27,7 @@ class Sdp(Picture):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        require_whole("input.L", self.L, least=0)
+        require_count("input.L", self.L, least=0)
         if not isinstance(self.g, int | float) or not 0 < self.g <= 180:
             raise InputError(f"input.g={self.g} is not valid. Give an angle above 0 and up to 180 degrees.")
 
