@@ -47,7 +47,8 @@ def timing(clock: Channel, is_index: bool = False) -> Timing:
         if len(jumps) and not gap:
             at = int(jumps[0])
             cause = "runs backwards" if steps[at] < 0 else "has a gap"
-            gap = f"{clock.place(start + at + 1)}: {label} {cause}, from {times[at]:.15g} to {times[at + 1]:.15g}"
+            place = clock.place(start + at + 1)
+            gap = f"{place}: {label} {cause}, from {times[at]:.15g} to {times[at + 1]:.15g}"
         odd += len(jumps)
         for part in np.array_split(steps, min(16, len(steps))):
             span += part.sum()

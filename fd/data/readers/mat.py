@@ -31,5 +31,7 @@ def _flatten(name: str, value: object) -> Iterator[tuple[str, np.ndarray]]:
         struct, dot, field = name.rpartition(".")
         for index, member in enumerate(value):
             yield from _flatten(f"{struct}[{index}].{field}" if dot else f"{name}[{index}]", member)
+    elif isinstance(value, str) and value.strip().isdecimal():
+        yield name, np.asarray(float(value))
     elif isinstance(value, np.ndarray | np.number | int | float) and np.asarray(value).dtype.kind in "fiu":
         yield name, np.asarray(value).squeeze()

@@ -21,7 +21,7 @@ def read(path: Path) -> list[Channel]:
     sizes = re.search(r"^data : (\d+) \(should be (\d+)\)", info.extra_info, re.MULTILINE)
     if sizes and int(sizes[2]) < int(sizes[1]) and int(sizes[1]) not in _UNKNOWN_SIZES:
         raise InputError(
-            f"{path}: the file is truncated after {info.duration:.3g} s, with {sizes[2]} of {sizes[1]} bytes. "
+            f"{path}: the file is truncated after {info.duration:.3g} s, at {sizes[2]} of {sizes[1]} bytes. "
             "Copy or export it again."
         )
 

@@ -1,0 +1,222 @@
+"""A user's own recordings: one subfolder per class, or a manifest."""
+
+import logging
+import os
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from fd.data.base import Dataset
+from fd.data.copies import distinct
+from fd.data.manifest import Entry, find_manifest, read_manifest
+from fd.data.readers import read_channel, signal_files
+from fd.data.readers.channel import same_rate
+from fd.data.splits import Parts, Split
+from fd.errors import InputError
+from fd.signals.bearing import NORMAL
+from fd.signals.recording import Recording
+
+log = logging.getLogger(__name__)
+
+_HEALTHY = re.compile(r"normal|healthy?|good|ok|baseline|no[ _-]?fault|正常|健康")
+_MAX_LISTED = 10
+_MAX_SAMPLES = 4_000_000_000  # 16 GB: 92 hours at 12 kHz
+
+
+@dataclass(frozen=True)
+class Folder(Dataset):
+    """`fs`, `rpm`, `channel` and the bearing hold for every file whose manifest row does not say."""
+
+    def __post_init__(self) -> None:
+        for key, value in (("fs", self.fs), ("rpm", self.rpm)):
+            if value is not None and not (isinstance(value, int | float) and value > 0):
+                raise InputError(f"data.{key}={value}: give a positive number, without a unit.")
+
+    def read(self) -> list[Recording]:
+        if self.root is None:
+            raise InputError("data=folder needs data.root, the folder that holds the recordings.")
+        root = Path(str(self.root)).expanduser()
+        if not root.exists():
+            raise InputError(f"data.root: {root} does not exist. Check the path.")
+        manifest = root if root.is_file() else find_manifest(root)
+        root = manifest.parent if manifest else root
+        entries = _tidy(_from_manifest(manifest) if manifest else _from_subfolders(root))
+        orders = self.stated_orders()
+        recordings, own_rates, problems, total = [], [], [], 0
+        for entry, name in zip(entries, _names(entries, root), strict=True):
+            try:
+                channel = read_channel(entry.path, self.channel if entry.channel is None else entry.channel)
+                if (total := total + channel.length) > _MAX_SAMPLES:
+                    problems.append(f"{root} is over the limit of {_MAX_SAMPLES:,} samples. Train on a part.")
+                    break
+                recording = channel.recording(entry.fs_hz or channel.fs_hz or self.fs)
+            except InputError as error:
+                problems.append(str(error))
+                if len(problems) == _MAX_LISTED:
+                    problems.append("The files after these were not read.")
+                    break
+                continue
+            if conflict := channel.rate_conflict(entry.fs_hz):
+                log.warning("%s: %s", name, conflict)
+            own_rates.append(channel.fs_hz)
+            recordings.append(
+                replace(
+                    recording,
+                    name=name,
+                    label=str(entry.label),
+                    orders=entry.orders or orders,
+                    bearing_id=entry.bearing_id,
+                    condition=entry.condition,
+                )
+            )
+        if problems:
+            raise InputError("\n".join(problems))
+        rates = _settle("fs", self.fs, [entry.fs_hz for entry in entries], own_rates)
+        speeds = _settle("rpm", self.rpm, [entry.rpm for entry in entries], [r.rpm for r in recordings])
+        return distinct(
+            [
+                replace(recording, fs_hz=float(fs_hz or recording.fs_hz), rpm=rpm)
+                for recording, fs_hz, rpm in zip(recordings, rates, speeds, strict=True)
+            ]
+        )
+
+    def load(self) -> list[Recording]:
+        return distinct(super().load())  # a copy at another rate only shows once the rates agree
+
+    def split(self, recordings: Sequence[Recording], split: Split, window: int) -> Parts:
+        """Leaves out what is shorter than a window, and keeps the channels of a file on one side."""
+        usable = [recording for recording in recordings if len(recording) >= window]
+        for short in (recording for recording in recordings if len(recording) < window):
+            window_s = window / short.fs_hz
+            problem = f"{short.name} is too short: {short.seconds:.3g} s, and a window is {window_s:.3g} s."
+            if all(recording.label != short.label for recording in usable):
+                raise InputError(f"{problem} Record class {short.label!r} for longer, or lower data.window.")
+            log.warning("%s It is left out.", problem)
+        parts = split(usable, window)
+        if parts.kind == "random_windows":
+            return parts
+        tested = defaultdict(list)
+        for piece in parts.test:
+            tested[_file(piece)].append(piece)
+        train = [
+            piece
+            for piece in parts.train
+            if not any(_overlap(piece, other) for other in tested[_file(piece)])
+        ]
+        if lost := {piece.label for piece in parts.train} - {piece.label for piece in train}:
+            raise InputError(
+                f"Class {min(lost)!r} has no training signal, since other channels of its files are held out "
+                "for testing. Name the held-out part with split.test, or use split=time."
+            )
+        if len(train) < len(parts.train):
+            log.warning(
+                "%d channels are not trained on, as their files are tested on.", len(parts.train) - len(train)
+            )
+        return replace(parts, train=train)
+
+
+def _from_subfolders(root: Path) -> list[Entry]:
+    files = signal_files(root)
+    entries = [Entry(path, label=path.relative_to(root).parts[0]) for path in files if path.parent != root]
+    if not entries:
+        raise InputError(
+            f"{root} has no recordings in subfolders, and no manifest.csv. Put each class's files in a "
+            "subfolder named for it (normal, inner, outer...), or list them in a manifest with path,label."
+        )
+    _warn_unused([path for path in files if path.parent == root], "in no class's subfolder")
+    return entries
+
+
+def _from_manifest(manifest: Path) -> list[Entry]:
+    entries = read_manifest(manifest)
+    for entry in entries:
+        if entry.label is None:
+            raise InputError(
+                f"{manifest}, line {entry.line}: no label. Give every file one, in a `label` column."
+            )
+        if not os.path.isfile(entry.path):  # noqa: PTH113 (Path.is_file raises on an overlong name)
+            raise InputError(
+                f"{manifest}, line {entry.line}: there is no file {entry.path}. "
+                "Paths start from the manifest's folder."
+            )
+    listed = {manifest.resolve(), *(entry.path.resolve() for entry in entries)}
+    _warn_unused(
+        [path for path in signal_files(manifest.parent) if path.resolve() not in listed],
+        "not in the manifest",
+    )
+    return entries
+
+
+def _warn_unused(paths: list[Path], reason: str) -> None:
+    if paths:
+        log.warning("%d file(s) are %s and are left out, such as %s.", len(paths), reason, paths[0])
+
+
+def _tidy(entries: list[Entry]) -> list[Entry]:
+    """Lower-case labels, one name for the healthy class, and one spelling of each bearing and condition."""
+    spellings: dict[tuple[str, str], str] = {}
+
+    def first_spelling(key: str, name: str | None) -> str | None:
+        return name and spellings.setdefault((key, name.casefold()), name)
+
+    labels = [" ".join(str(entry.label).lower().split()) for entry in entries]
+    return [
+        replace(
+            entry,
+            label=NORMAL if _HEALTHY.fullmatch(label) else label,
+            bearing_id=first_spelling("bearing", entry.bearing_id),
+            condition=first_spelling("condition", entry.condition),
+        )
+        for entry, label in zip(entries, labels, strict=True)
+    ]
+
+
+def _names(entries: list[Entry], root: Path) -> list[str]:
+    """Channels of one file share its name, so that a split by recording takes them as one."""
+    labels = defaultdict(set)
+    for entry in entries:
+        labels[entry.path].add(entry.label)
+    return [
+        Path(os.path.normpath(entry.path))
+        .as_posix()
+        .removeprefix(f"{Path(os.path.normpath(root)).as_posix()}/")
+        + (f" ({entry.label})" if len(labels[entry.path]) > 1 else "")
+        for entry in entries
+    ]
+
+
+def _file(recording: Recording) -> str:
+    return recording.name.removesuffix(f" ({recording.label})")
+
+
+def _overlap(first: Recording, second: Recording) -> bool:
+    return first.start < second.start + len(second) and second.start < first.start + len(first)
+
+
+def _settle(
+    key: str, stated: float | None, listed: list[float | None], own: list[float | None]
+) -> list[float | None]:
+    """Each file's rate or speed, from the manifest, the one value `stated` for all, or the file itself.
+
+    One value can correct files that all say the same. Where they differ it cannot be right for all of
+    them, so it only fills in for those that say nothing.
+    """
+    said = [value for value, row in zip(own, listed, strict=True) if row is None]
+    known = [value for value in said if value is not None]
+    corrects = stated is not None and len(known) == len(said) and all(same_rate(v, known[0]) for v in known)
+    if stated is not None and (other := [value for value in known if not same_rate(value, stated)]):
+        action = "replaces it" if corrects else "is used only for files that state none"
+        log.warning(
+            "%d file(s) state another %s, such as %g. data.%s=%g %s.",
+            len(other),
+            key,
+            other[0],
+            key,
+            stated,
+            action,
+        )
+    elif stated is not None and not said:
+        log.warning("data.%s is not used, since the manifest gives it for every file.", key)
+    return [row or (stated if corrects else value or stated) for row, value in zip(listed, own, strict=True)]
