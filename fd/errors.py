@@ -1,5 +1,17 @@
 """The errors that a user can act on."""
 
+import math
+
 
 class InputError(ValueError):
     """A bad file or setting. The message names it, the cause and the remedy; commands exit 2."""
+
+
+def require_count(key: str, value: object, least: int = 1) -> None:
+    if isinstance(value, bool) or not isinstance(value, int) or value < least:
+        raise InputError(f"{key}={value}: give a whole number of at least {least}.")
+
+
+def require_number(key: str, value: object, least: float = -math.inf) -> None:
+    if isinstance(value, bool) or not isinstance(value, int | float) or not least <= value < math.inf:
+        raise InputError(f"{key}={value}: give a number{f' of at least {least:g}' * math.isfinite(least)}.")

@@ -19,6 +19,8 @@ def atomic(target: Path) -> Iterator[Path]:
         for path in filter(Path.is_file, scratch.rglob("*")):
             with path.open("rb+") as file:
                 os.fsync(file.fileno())
+        if draft.is_dir() and target.is_dir():  # a folder cannot be renamed over another
+            target.replace(scratch / f"{target.name}.old")
         draft.replace(target)
     finally:
         shutil.rmtree(scratch, ignore_errors=True)

@@ -1,0 +1,4 @@
+defaults: [base, _self_]
+
+name: adasyn
+neighbours: 5

@@ -1,0 +1,9 @@
+defaults: [base, _self_]
+
+name: ddpm
+steps: 2000
+batch_size: 32
+lr: 0.003
+widths: [32, 64]
+patch: 4
+sampler_steps: 15 # 1000 for ancestral sampling

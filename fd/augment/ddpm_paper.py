@@ -1,0 +1,43 @@
+"""Paper A's own recipe: the U-Net of Ho et al. 2020, noise prediction, and one model per fault class."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from diffusers import DDPMScheduler, UNet2DModel
+from torch import Tensor
+
+from fd.augment.ddpm import TIMESTEPS, Ddpm
+
+
+class PaperDdpm(Ddpm):
+    per_class = True
+
+    def make_schedule(self) -> DDPMScheduler:
+        return DDPMScheduler(TIMESTEPS, beta_schedule="linear", prediction_type="epsilon")
+
+    def make_unet(self, channels: int, widths: Sequence[int]) -> UNet2DModel:
+        # Attention at the third level, which is 16 x 16 for the paper's 64 x 64 images.
+        kinds = ["Attn" if level == 2 else "" for level in range(len(widths))]
+        return UNet2DModel(
+            in_channels=channels,
+            out_channels=channels,
+            block_out_channels=list(widths),
+            down_block_types=[f"{kind}DownBlock2D" for kind in kinds],
+            up_block_types=[f"{kind}UpBlock2D" for kind in reversed(kinds)],
+            layers_per_block=2,
+            attention_head_dim=None,
+            dropout=0.1,
+        )
+
+    def observe(self, images: Tensor, labels: Tensor) -> None:
+        """The paper scales pixels to [-1, 1] whatever the data, which the initial centre and spread do."""
+
+    def on_train_start(self) -> None:
+        if (
+            self.device.type == "cuda" and self.steps >= 5000
+        ):  # below that, compiling costs more than it saves
+            self.unet.compile()
+
+    def configure_optimizers(self) -> Any:
+        return torch.optim.Adam(self.unet.parameters(), self.lr, fused=True)

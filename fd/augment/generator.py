@@ -1,0 +1,57 @@
+"""The base of the augmenters that are trained."""
+
+from typing import ClassVar
+
+import torch
+from pytorch_lightning import LightningModule
+from torch import Tensor
+from torch.nn import functional
+
+from fd.augment.base import Augmenter
+from fd.errors import InputError, require_count, require_number
+
+
+class Generator(Augmenter, LightningModule):
+    """A class-conditional model of images in [0, 1]. `training_step` takes `(images, labels)`."""
+
+    # Part of the cache key: raise it with any change to what a generator learns or draws.
+    version: ClassVar[int] = 1
+    # One model per fault class, in place of one for all classes.
+    per_class: ClassVar[bool] = False
+
+    def __init__(
+        self, shape: tuple[int, ...], classes: int, steps: int, batch_size: int, lr: float, multiple: int = 1
+    ) -> None:
+        super().__init__()
+        if len(shape) != 3:
+            raise InputError(
+                f"The generators draw images, but this input has shape {shape}. Use augment=oversample, smote, "
+                "adasyn, class_weights or none, or an image input: sdp, gaf, stft, wavelet, grayscale, order."
+            )
+        require_count("augment.steps", steps)
+        require_count("augment.batch_size", batch_size, least=2)
+        require_number("augment.lr", lr, least=0)
+        self.shape, self.classes, self.steps, self.batch_size, self.lr = shape, classes, steps, batch_size, lr
+        self.padded = (shape[0], *(-(-size // multiple) * multiple for size in shape[1:]))
+
+    def observe(self, images: Tensor, labels: Tensor) -> None:
+        """Takes whatever statistics of the training images it needs, before the first step."""
+
+    def sample(self, labels: Tensor, rng: torch.Generator) -> Tensor:
+        """One `shape` image per label. `rng` is on the CPU, so that a seed means the same on any device."""
+        raise NotImplementedError
+
+    def preview(self, labels: Tensor, rng: torch.Generator) -> Tensor:
+        """Like `sample`, but cheap enough to call during training."""
+        return self.sample(labels, rng)
+
+    def noise(self, rng: torch.Generator, *shape: int) -> Tensor:
+        return torch.randn(shape, generator=rng).to(self.device)
+
+    def pad(self, images: Tensor) -> Tensor:
+        """Extends images to the size that the network's strides divide."""
+        extra = (0, self.padded[2] - self.shape[2], 0, self.padded[1] - self.shape[1])
+        return functional.pad(images, extra, mode="replicate") if any(extra) else images
+
+    def crop(self, images: Tensor) -> Tensor:
+        return images[..., : self.shape[1], : self.shape[2]]

@@ -1,0 +1,53 @@
+"""A folder of tensors and their JSON description: how models, generators and samples are stored."""
+
+import hashlib
+import json
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any, TypeVar
+
+import safetensors.torch
+import torch
+from torch import Tensor
+
+from fd.errors import InputError
+from fd.storage import atomic
+
+T = TypeVar("T")
+FORMAT_VERSION = 1
+
+
+def save_bundle(
+    folder: Path, kind: str, description: Mapping[str, Any], tensors: Mapping[str, Tensor]
+) -> None:
+    """Writes `<kind>.json` and `weights.safetensors`; the folder appears whole or not at all."""
+    weights = safetensors.torch.save(
+        {key: value.cpu().clone(memory_format=torch.contiguous_format) for key, value in tensors.items()}
+    )
+    checksum = hashlib.sha256(weights).hexdigest()
+    text = json.dumps({"format_version": FORMAT_VERSION, **description, "weights_sha256": checksum}, indent=2)
+    with atomic(folder) as draft:
+        draft.mkdir()
+        (draft / "weights.safetensors").write_bytes(weights)
+        (draft / f"{kind}.json").write_text(text + "\n", encoding="utf-8")
+
+
+def load_bundle(folder: Path, kind: str, restore: Callable[[dict[str, Any], dict[str, Tensor]], T]) -> T:
+    """What `restore` makes of the description and the tensors. Nothing in the folder is executed."""
+    if not (folder / f"{kind}.json").is_file():
+        raise InputError(f"{folder}: no {kind}.json here. Give the {kind}/ folder of a finished run.")
+    try:
+        description = json.loads((folder / f"{kind}.json").read_text(encoding="utf-8"))
+        version = description["format_version"]
+        if version <= FORMAT_VERSION:
+            weights = (folder / "weights.safetensors").read_bytes()
+            if hashlib.sha256(weights).hexdigest() != description["weights_sha256"]:
+                raise ValueError("weights.safetensors does not match its checksum")
+            return restore(description, safetensors.torch.load(weights))
+    except (OSError, ValueError, LookupError, TypeError, RuntimeError, safetensors.SafetensorError) as error:
+        raise InputError(
+            f"{folder}: the {kind} is damaged ({error}). Copy it again or retrain it."
+        ) from error
+    raise InputError(
+        f"{folder}: {kind} format {version} is newer than this fd's {FORMAT_VERSION}. Upgrade fd."
+    )
