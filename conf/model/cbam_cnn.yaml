@@ -1,0 +1,9 @@
+# @package _global_
+defaults:
+  - override /input: sdp
+
+model:
+  name: cbam_cnn
+  lr: 0.001
+  batch_size: 64
+  dropout: 0.25

@@ -1,0 +1,35 @@
+"""Paper A's one-dimensional CNN: the CNN's widths, with kernels of 32 samples."""
+
+import math
+
+from torch import Tensor, nn
+
+from fd.errors import InputError
+from fd.models.base import Task
+from fd.models.cnn import WIDTHS, dense_head
+from fd.models.network import Network
+
+_POOL = 4  # shrinks a sequence as 2 x 2 pooling shrinks an image
+
+
+class Cnn1d(Network):
+    def __init__(
+        self, task: Task, lr: float = 1e-3, batch_size: int = 64, dropout: float = 0.25, kernel: int = 32
+    ) -> None:
+        super().__init__(task, lr, batch_size)
+        if len(task.shape) == 3:
+            raise InputError(
+                "model=cnn1d needs a sequence, but this input is an image. Use input=raw or spectrum."
+            )
+        self.channels, length = math.prod(task.shape[:-1]), task.shape[-1]
+        self.body = nn.Sequential()
+        for level, (narrow, wide) in enumerate(zip((self.channels, *WIDTHS), WIDTHS, strict=False)):
+            self.body.append(nn.Conv1d(narrow, wide, kernel, padding=kernel // 2))
+            if level == 0:
+                self.body.append(nn.BatchNorm1d(wide))
+            self.body.extend([nn.MaxPool1d(_POOL, ceil_mode=True), nn.ReLU()])
+            length = -(-(length + 1 - kernel % 2) // _POOL)
+        self.head = dense_head(WIDTHS[-1] * length, task.classes, dropout)
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        return self.head(self.body(inputs.reshape(inputs.shape[0], self.channels, -1)))
