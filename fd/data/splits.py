@@ -42,6 +42,7 @@ class Split:
     kind: str = "auto"
     fold: int = 0
     test: Sequence[str | int] | str | int | None = None  # the held-out bearings, conditions or recordings
+    validation: bool = True  # carve a validation part from the training part, if there is enough of it
 
     def __call__(self, recordings: Sequence[Recording], window: int) -> Parts:
         """Splits each class on its own. `window` is the window length, which is also a time split's gap."""
@@ -59,8 +60,8 @@ class Split:
                 train, test = self._divide(members, choice.kind, window, named_kind)
                 if not (train and test):
                     raise InputError(
-                        f"split={choice.kind} leaves class {label!r} with no {'test' if train else 'training'} "
-                        f"signal. Hold out something else, or record at least {5 * window} samples of it."
+                        f"split={choice.kind} leaves class {label!r} no {'test' if train else 'training'} "
+                        f"signal. Hold out something else, or record at least {3 * window} samples of it."
                     )
             parts.train.extend(train)
             parts.test.extend(test)

@@ -1,0 +1,4 @@
+# @package _global_
+budget:
+  name: paper
+repeats: 10

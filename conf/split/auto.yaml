@@ -1,0 +1,4 @@
+kind: auto
+fold: 0
+test: null # the held-out bearings, conditions or recordings
+validation: true

@@ -1,0 +1,48 @@
+"""A run folder's `config.yaml`: written before training, and read again by `evaluate.py` and `generate.py`."""
+
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from fd.errors import InputError
+from fd.storage import write_text
+
+_HEADER = "# The settings of this fd run.\n"
+_OUTPUTS = ("config.yaml", "model", "generator", "images", "report.html", "predictions.npz")
+_FINISHED = ("metrics.json", "quality.json")
+
+
+def is_finished(folder: Path) -> bool:
+    return any((folder / name).exists() for name in _FINISHED)
+
+
+def claim(folder: Path, config: dict[str, Any]) -> None:
+    """Records the settings, unless that would overwrite a finished run or someone's own files."""
+    if is_finished(folder):
+        raise InputError(f"{folder} already holds a finished run. Choose another hydra.run.dir.")
+    marker = folder / "config.yaml"
+    ours = marker.is_file() and marker.read_bytes().startswith(_HEADER.encode().strip())
+    if not ours and (taken := [name for name in _OUTPUTS if (folder / name).exists()]):
+        raise InputError(
+            f"{folder} already holds {taken[0]}, which a run would replace. Choose another folder."
+        )
+    write_text(marker, _HEADER + yaml.safe_dump(config, sort_keys=False, allow_unicode=True))
+
+
+def open_run(run: object) -> tuple[Path, dict[str, Any]]:
+    """A finished run's folder and settings. They are plain values: no interpolation or target is followed."""
+    if run is None:
+        raise InputError("Name the run's folder: run=outputs/DATE/TIME.")
+    folder = Path(str(run)).expanduser()
+    if (folder / "model.json").is_file():
+        folder = folder.parent
+    if not (folder / "metrics.json").is_file() or not (folder / "config.yaml").is_file():
+        raise InputError(f"run={run}: not a finished run, which holds metrics.json and config.yaml.")
+    try:
+        config = yaml.safe_load((folder / "config.yaml").read_text(encoding="utf-8"))
+        return folder, {
+            key: config[key] for key in ("data", "split", "waveform", "input", "augment", "model", "seed")
+        }
+    except (yaml.YAMLError, ValueError, KeyError, TypeError) as error:
+        raise InputError(f"{folder / 'config.yaml'} is damaged ({error}). Copy the run again.") from error

@@ -1,0 +1,120 @@
+"""Runs a sweep's jobs so that one failure stops no other, and summarises them at the end."""
+
+import json
+import sys
+import traceback
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import yaml
+from hydra.core.hydra_config import HydraConfig
+from hydra.experimental.callback import Callback
+from omegaconf import DictConfig
+
+from fd.cli.app import as_pairs, describe, exit_on_bad_input, job_folder, job_overrides
+from fd.cli.folders import is_finished
+from fd.errors import InputError
+from fd.evaluation.metrics_file import read_metrics
+from fd.storage import write_text
+from fd.training.ranks import is_leader
+
+
+def as_job(work: Callable[[], object], config: DictConfig) -> None:
+    """Does the work. In a sweep it first writes `job.json`, which also takes any error."""
+    if HydraConfig.get().mode.name != "MULTIRUN":
+        work()
+        return
+    folder = job_folder()
+    case = config.get("cases", {}).get(str(config.get("case")), {})
+    record = {
+        "number": HydraConfig.get().job.num,
+        "overrides": as_pairs(job_overrides()),
+        "published": case.get("published"),
+        "error": "It did not finish.",
+    }
+    if is_finished(folder):
+        print(f"{folder} is already finished.")
+        return
+    try:
+        _write(folder, record)
+        work()
+        _write(folder, record | {"error": None})
+    except Exception as error:
+        if not isinstance(error, InputError | OSError):
+            traceback.print_exc()
+        print(f"Error: {describe(error)}", file=sys.stderr)
+        _write(folder, record | {"error": describe(error)})
+
+
+def _write(folder: Path, record: dict[str, Any]) -> None:
+    if is_leader():
+        write_text(folder / "job.json", json.dumps(record, indent=2) + "\n")
+
+
+class Summary(Callback):
+    """Hydra calls this in the launching process, whatever the launcher."""
+
+    def on_multirun_start(self, config: DictConfig, **_: Any) -> None:
+        """The same command may take up its sweep again; another may not mix its jobs in."""
+        folder = Path(config.hydra.sweep.dir)
+        if is_leader() and any(folder.rglob("job.json")) and (folder / "multirun.yaml").is_file():
+            earlier = yaml.safe_load((folder / "multirun.yaml").read_text(encoding="utf-8"))
+            if earlier["hydra"]["overrides"]["task"] != list(config.hydra.overrides.task):
+                with exit_on_bad_input():
+                    raise InputError(f"{folder} already holds another sweep. Choose another hydra.sweep.dir.")
+
+    def on_multirun_end(self, config: DictConfig, **_: Any) -> None:
+        from fd.evaluation.summary import Outcome
+
+        if not is_leader():
+            return
+        folder = Path(config.hydra.sweep.dir)
+        records = {path.parent: json.loads(path.read_bytes()) for path in folder.rglob("job.json")}
+        outcomes = []
+        for job, record in sorted(records.items(), key=lambda item: item[1]["number"]):
+            metrics = read_metrics(job) if (job / "metrics.json").is_file() else None
+            error = None if metrics else record["error"]
+            outcomes.append(Outcome(job, record["overrides"], metrics, record["published"], error))
+        with exit_on_bad_input():
+            if any(outcome.metrics for outcome in outcomes):
+                (_summarise_search if config.get("task") == "sdp_search" else _summarise)(
+                    folder, outcomes, config
+                )
+            if failed := sum(outcome.error is not None for outcome in outcomes):
+                raise InputError(
+                    f"{failed} of {len(outcomes)} jobs failed; each one's job.json has the cause."
+                )
+
+
+def _summarise(folder: Path, outcomes: Sequence[Any], config: DictConfig) -> None:
+    from fd.evaluation.summary import summarise, table, varied_keys, write_csv
+    from fd.report.sweep import write_sweep_report
+    from fd.training.console import say, show_table
+
+    rows = summarise(outcomes)
+    write_csv(folder / "summary.csv", rows)
+    shown = table(rows, varied_keys(outcomes), config.summary.metrics, config.summary.two_way)
+    write_sweep_report(folder, config.summary.title, outcomes, rows, config.summary.metrics, shown)
+    say(f"\n{config.summary.title} (percent, mean ± deviation)")
+    show_table(shown[0], shown[1:])
+    say(f"Summary: {folder}")
+
+
+def _summarise_search(folder: Path, outcomes: Sequence[Any], config: DictConfig) -> None:
+    from fd.evaluation.sdp_search import mean_scores
+    from fd.evaluation.summary import write_csv
+    from fd.report.figures import save_png
+    from fd.report.page import write_page
+    from fd.report.sweep import sdp_heat_map
+
+    scores = mean_scores([outcome.metrics for outcome in outcomes if outcome.metrics])
+    write_csv(
+        folder / "summary.csv",
+        [{"L": lag, "g": angle, "correlation": value} for (lag, angle), value in scores.items()],
+    )
+    lag, angle = min(scores, key=scores.__getitem__)
+    best, figure = f"input=sdp input.L={lag:g} input.g={angle:g}", sdp_heat_map(scores)
+    save_png(figure, folder / "summary.png")
+    write_page(folder / "report.html", "search.html", best=best, figure=figure)
+    print(f"\nHeat map: {folder / 'summary.png'}\nBest: {best}")

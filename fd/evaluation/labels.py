@@ -1,0 +1,26 @@
+"""How scores and splits are named wherever they are shown."""
+
+from collections.abc import Mapping
+from typing import Any
+
+SCORE_TITLES = {
+    "accuracy": "accuracy",
+    "balanced_accuracy": "balanced accuracy",
+    "noisy_balanced_accuracy": "balanced accuracy in noise",
+    "macro_f1": "macro F1",
+    "macro_auroc": "macro AUROC",
+    "false_alarm_rate": "false alarms",
+}
+
+
+def split_label(kind: str) -> str:
+    return f"{kind} (leaky)" if kind == "random_windows" else kind
+
+
+def percent(fraction: float | None) -> str:
+    return "-" if fraction is None else f"{100 * fraction:.1f}%"
+
+
+def data_label(metrics: Mapping[str, Any]) -> str:
+    name = metrics["data"]
+    return f"{name} (simulated)" if metrics["simulated"] and name != "simulated" else name

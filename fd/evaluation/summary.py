@@ -1,0 +1,134 @@
+"""A sweep's table: one row for each setting, with the mean and deviation over its seeds and folds."""
+
+import csv
+import io
+import statistics
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from fd.data.splits import KINDS
+from fd.evaluation.labels import SCORE_TITLES, data_label, split_label
+from fd.storage import write_text
+
+REPEATS = ("seed", "split.fold")
+FRACTIONS = (*SCORE_TITLES, "fault_auroc")
+_COUNTS = ("right", "wrong", "missed", "false_alarms", "healthy")
+Row = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """One job of a sweep."""
+
+    folder: Path
+    overrides: Mapping[str, str]
+    metrics: dict[str, Any] | None  # None if it failed
+    published: float | None = None  # the paper's figure, in percent
+    error: str | None = None
+
+
+def varied_keys(outcomes: Sequence[Outcome]) -> list[str]:
+    keys = dict.fromkeys(key for outcome in outcomes for key in outcome.overrides if key not in REPEATS)
+    return [
+        key for key in keys if key == "case" or len({outcome.overrides.get(key) for outcome in outcomes}) > 1
+    ]
+
+
+def group(outcomes: Sequence[Outcome]) -> dict[tuple[str, ...], list[Outcome]]:
+    """The outcomes by the values of the varied keys."""
+    keys, settings = varied_keys(outcomes), defaultdict(list)
+    for outcome in outcomes:
+        settings[tuple(outcome.overrides.get(key, "") for key in keys)].append(outcome)
+    return dict(settings)
+
+
+def summarise(outcomes: Sequence[Outcome]) -> list[Row]:
+    keys = varied_keys(outcomes)
+    return [
+        dict(zip(keys, values, strict=True)) | _row(members) for values, members in group(outcomes).items()
+    ]
+
+
+def _row(members: Sequence[Outcome]) -> Row:
+    done = [(outcome.overrides.get("seed"), outcome.metrics) for outcome in members if outcome.metrics]
+    row: Row = {"runs": len(done), "failed": len(members) - len(done), "published": members[0].published}
+    if not done:
+        return row
+    first = done[0][1]
+    row["dataset"] = data_label(first)
+    row["split_used"] = split_label(max((metrics["split"] for _, metrics in done), key=KINDS.index))
+    for key in FRACTIONS:
+        by_seed = defaultdict(list)
+        for seed, metrics in done:
+            if metrics.get(key) is not None:
+                by_seed[seed].append(metrics[key])
+        if values := [value for own in by_seed.values() for value in own]:
+            row |= {key: statistics.fmean(values), f"{key}_std": _deviation(values)}
+            if len(values) > len(by_seed):
+                row[f"{key}_seed_std"] = _deviation([statistics.fmean(own) for own in by_seed.values()])
+    columns = defaultdict(list)
+    for _, metrics in done:
+        times = {f"{stage}_seconds": seconds for stage, seconds in metrics["seconds"].items()}
+        others = {key: metrics[key] for key in _COUNTS} | metrics.get("quality", {})
+        for key, value in (others | times | {"seconds": sum(times.values())}).items():
+            if value is not None:
+                columns[key].append(value)
+    return row | {key: statistics.fmean(values) for key, values in columns.items()}
+
+
+def _deviation(values: Sequence[float]) -> float | None:
+    return statistics.stdev(values) if len(values) > 1 else None
+
+
+def cell(row: Mapping[str, Any], key: str) -> str:
+    """A value as it is shown: a score in percent with its deviation, any other number to three figures."""
+    value = row.get(key)
+    if value is None or isinstance(value, str):
+        return value or "-"
+    if f"{key}_std" in row:
+        deviation = row[f"{key}_std"]
+        return f"{100 * value:.1f}" + (f" ± {100 * deviation:.1f}" if deviation is not None else "")
+    if key == "published":
+        return f"{value:g}"
+    return f"{value:.0f}" if abs(value) >= 100 else f"{value:.3g}"
+
+
+def table(rows: Sequence[Row], keys: Sequence[str], scores: Sequence[str], two_way: bool) -> list[list[str]]:
+    """The header and the rows as text. `two_way` lays cases named ROW__COLUMN out as a grid."""
+    if two_way and list(keys) == ["case"]:
+        grid: dict[str, dict[str, str]] = defaultdict(dict)
+        for row in rows:
+            name, _, column = row["case"].partition("__")
+            grid[name][column] = (
+                f"{cell(row, scores[0])} (paper {cell(row, 'published')}), {cell(row, 'seconds')} s"
+            )
+        columns = list(dict.fromkeys(column for cells in grid.values() for column in cells))
+        split = next(row["split_used"] for row in rows if row["runs"])
+        body = [[name, *(cells.get(column, "-") for column in columns)] for name, cells in grid.items()]
+        return [[f"{scores[0]}, split: {split}", *columns], *body]
+    optional = ("failed", *scores, "noisy_balanced_accuracy", "published", "seconds")
+    present = [key for key in optional if any(row.get(key) or (key in scores and key in row) for row in rows)]
+    columns = list(dict.fromkeys([*keys, "dataset", "split_used", "runs", *present]))
+    header = [SCORE_TITLES.get(key, key if key in keys else key.replace("_", " ")) for key in columns]
+    return [header, *([cell(row, key) for key in columns] for row in rows)]
+
+
+def write_csv(target: Path, rows: Sequence[Row]) -> None:
+    buffer = io.StringIO()
+    writer = csv.DictWriter(
+        buffer, list(dict.fromkeys(key for row in rows for key in row)), lineterminator="\n"
+    )
+    writer.writeheader()
+    writer.writerows({key: _stored(value) for key, value in row.items()} for row in rows)
+    write_text(target, buffer.getvalue())
+
+
+def _stored(value: Any) -> Any:
+    if isinstance(value, float):
+        return f"{value:.6g}"
+    # A spreadsheet would run such text as a formula. A negative number is none.
+    formula = isinstance(value, str) and value[:1] in tuple("=+-@\t\r") and value.strip("-.0123456789")
+    return f"'{value}" if formula else value

@@ -1,0 +1,39 @@
+"""A run's `report.html` and figure files."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from torch import Tensor
+
+from fd.evaluation.labels import SCORE_TITLES, data_label, split_label
+from fd.report import figures
+from fd.report.page import write_page
+
+
+def write_run_report(
+    folder: Path, metrics: Mapping[str, Any], real: Mapping[str, Tensor], generated: Mapping[str, Tensor]
+) -> None:
+    """`real` and `generated` are training inputs by class; either may be empty."""
+    split = split_label(metrics["split"])
+    drawn = {
+        "confusion": figures.confusion_matrix(metrics["confusion"], metrics["classes"], f"split: {split}")
+    }
+    figures.save_png(drawn["confusion"], folder / "confusion.png")
+    if metrics["curves"]:
+        drawn["curves"] = figures.learning_curves(metrics["curves"])
+    if real:
+        drawn["tsne"] = figures.tsne(real, generated)
+    if real and next(iter(real.values())).ndim == 4:
+        columns = {"real": real, "generated": generated} if generated else {"real": real}
+        drawn["sheet"] = figures.image_sheet(columns, count=5 if generated else 10)
+    titles = {key: title for key, title in SCORE_TITLES.items() if key in metrics}
+    write_page(
+        folder / "report.html",
+        "run.html",
+        m=metrics,
+        figures=drawn,
+        titles=titles,
+        split_label=split_label,
+        data_label=data_label,
+    )

@@ -1,0 +1,118 @@
+"""A sweep's plot and `report.html`."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from fd.evaluation.labels import SCORE_TITLES
+from fd.evaluation.summary import Outcome, Row, group, varied_keys
+from fd.report import figures
+from fd.report.page import figure_style, plain, write_page
+
+_QUALITY = ("ssim", "correlation", "kl", "mmd", "nearest_generated", "train_on_generated")
+_SHEET_COLUMNS = 5
+
+
+def write_sweep_report(
+    folder: Path,
+    title: str,
+    outcomes: Sequence[Outcome],
+    rows: Sequence[Row],
+    scores: Sequence[str],
+    table: list[list[str]],
+) -> None:
+    keys = varied_keys(outcomes)
+    names = [", ".join(row[key] for key in keys) or "all runs" for row in rows]
+    splits = " / ".join(dict.fromkeys(row["split_used"] for row in rows if row["runs"]))
+    drawn = {"scores": _scores(names, rows, scores, f"{', '.join(keys) or 'runs'} (split: {splits})")}
+    figures.save_png(drawn["scores"], folder / "summary.png")
+    judged = {name: row for name, row in zip(names, rows, strict=True) if "ssim" in row}
+    if len(judged) > 1:
+        drawn["quality"] = _quality(judged)
+    if len(sheets := _samples(dict(zip(names, group(outcomes).values(), strict=True)))) > 1:
+        drawn["sheet"] = figures.image_sheet(sheets, count=2)
+    failures = [outcome for outcome in outcomes if outcome.metrics is None]
+    write_page(
+        folder / "report.html", "sweep.html", title=title, table=table, figures=drawn, failures=failures
+    )
+
+
+@figure_style()
+def _scores(names: Sequence[str], rows: Sequence[Row], scores: Sequence[str], title: str) -> Figure:
+    scores = [score for score in scores if any(f"{score}_std" in row for row in rows)] or ["accuracy"]
+    figure = Figure(figsize=(8, 1.4 + len(rows) * (0.16 + 0.08 * len(scores))))
+    axes = figure.subplots()
+    for offset, score in enumerate(scores):
+        means, deviations = (
+            100 * np.array([row.get(key) for row in rows], float) for key in (score, f"{score}_std")
+        )
+        places = np.arange(len(rows)) + 0.6 * ((offset + 0.5) / len(scores) - 0.5)
+        label = SCORE_TITLES.get(score, score.replace("_", " "))
+        axes.errorbar(means, places, xerr=np.nan_to_num(deviations), fmt="o", ms=4, capsize=2, label=label)
+    if any(row["published"] is not None for row in rows):
+        axes.plot(
+            np.array([row["published"] for row in rows], float),
+            range(len(rows)),
+            "k|",
+            ms=9,
+            label="published",
+        )
+    axes.set_yticks(range(len(rows)), [plain(name) for name in names])
+    axes.set(xlabel="percent, mean ± deviation", ylim=(len(rows) - 0.5, -0.5), title=plain(title))
+    axes.grid(axis="x", alpha=0.3)
+    figure.legend(loc="outside lower center", ncols=4)
+    return figure
+
+
+@figure_style()
+def _quality(rows: Mapping[str, Row]) -> Figure:
+    figure = Figure(figsize=(10, 1 + 0.25 * len(rows)))
+    for axes, score in zip(figure.subplots(1, len(_QUALITY), sharey=True), _QUALITY, strict=True):
+        axes.barh(range(len(rows)), np.array([row.get(score) for row in rows.values()], float))
+        axes.set_yticks(range(len(rows)), [plain(name) for name in rows])
+        axes.set(title=score.replace("_", " "), ylim=(len(rows) - 0.5, -0.5))
+    return figure
+
+
+def _samples(settings: Mapping[str, Sequence[Outcome]]) -> dict[str, dict[str, np.ndarray]]:
+    """Real images, then those of each setting whose generator is another one."""
+    columns: dict[str, dict[str, np.ndarray]] = {}
+    seen = set()
+    for name, (outcome, *_) in settings.items():
+        if outcome.metrics and "quality" in outcome.metrics and len(columns) <= _SHEET_COLUMNS:
+            with np.load(outcome.folder / "samples.npz") as stored:
+                pipeline = outcome.metrics["pipeline"]
+                if (kind := (pipeline["input"], pipeline["augment"])) not in seen:
+                    if not seen:
+                        columns[f"real ({kind[0]})"] = dict(
+                            zip(stored["classes"], stored["real"], strict=True)
+                        )
+                    columns[name] = dict(zip(stored["classes"], stored["generated"], strict=True))
+                    seen.add(kind)
+    return columns
+
+
+@figure_style()
+def sdp_heat_map(scores: Mapping[tuple[float, float], float]) -> Figure:
+    """`scores` holds the summed correlation for each lag and angle."""
+    lags, angles = (sorted({point[axis] for point in scores}) for axis in (0, 1))
+    grid = np.array([[scores.get((lag, angle), np.nan) for angle in angles] for lag in lags])
+    figure = Figure(figsize=(6.5, 4.2))
+    axes = figure.subplots()
+    figure.colorbar(
+        axes.imshow(grid, cmap="viridis_r", aspect="auto"), label="summed correlation between classes"
+    )
+    for (row, column), value in np.ndenumerate(grid):
+        dark = value > (np.nanmin(grid) + np.nanmax(grid)) / 2
+        weight = "bold" if value == np.nanmin(grid) else "normal"
+        axes.text(
+            column, row, f"{value:.3f}", ha="center", va="center", color="w" if dark else "k", weight=weight
+        )
+    axes.set_xticks(range(len(angles)), [f"{angle:g}" for angle in angles])
+    axes.set_yticks(range(len(lags)), [f"{lag:g}" for lag in lags])
+    axes.set(
+        xlabel="g (degrees)", ylabel="L (samples)", title="SDP search on the training part: lower is better"
+    )
+    return figure

@@ -1,0 +1,86 @@
+"""Generators, their samples and unfinished training, kept under a key of all that determines them."""
+
+import hashlib
+import json
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from filelock import FileLock, Timeout
+from torch import Tensor
+
+from fd.training.console import say
+from fd.training.ranks import leader_decides, wait_for_all
+
+_KEY_LENGTH = 32
+
+
+def digest(*items: Any) -> str:
+    """A hash of arrays, tensors and anything that JSON can hold."""
+    state = hashlib.sha256()
+    for item in items:
+        if isinstance(item, Tensor | np.ndarray):
+            array = np.ascontiguousarray(item)
+            state.update(f"{array.dtype}{array.shape}".encode())
+            state.update(array.reshape(-1).view(np.uint8).data)
+        else:
+            state.update(json.dumps(item, sort_keys=True).encode())
+    return state.hexdigest()[:_KEY_LENGTH]
+
+
+@dataclass(frozen=True)
+class Cache:
+    root: Path
+    limit_bytes: float
+
+    @contextmanager
+    def entry(self, key: str) -> Iterator[Path]:
+        """The key's folder, for this job alone: another job with the same key waits, then finds the work done."""
+        folder = self.root / "entries" / key
+        with ExitStack() as held:
+            leader_decides(lambda: held.enter_context(self._claim(folder)))
+            yield folder
+            wait_for_all()  # no rank may still be reading when the entry is given up
+
+    @contextmanager
+    def _claim(self, folder: Path) -> Iterator[None]:
+        lock = self._lock(folder)
+        try:
+            lock.acquire(blocking=False)
+        except Timeout:
+            say("Waiting for another job that is doing the same training.")
+            lock.acquire()
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            os.utime(folder)
+            for leftover in list(folder.rglob(".partial-*")):  # of a job that was killed while writing
+                shutil.rmtree(leftover, ignore_errors=True)
+            yield
+        finally:
+            with suppress(OSError):
+                folder.rmdir()  # only if it is empty
+            lock.release()
+        self._trim()
+
+    def _lock(self, folder: Path) -> FileLock:
+        return FileLock(self.root / "locks" / folder.name)
+
+    def _trim(self) -> None:
+        """Removes the least recently used entries that no job holds, until the rest fit the limit."""
+        entries = []
+        for folder in (self.root / "entries").glob("[0-9a-f]" * _KEY_LENGTH):
+            with suppress(FileNotFoundError):  # another job is changing it
+                size = sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
+                entries.append((folder.stat().st_mtime, size, folder))
+        excess = sum(size for _, size, _ in entries) - self.limit_bytes
+        for _, size, folder in sorted(entries):
+            if excess <= 0:
+                return
+            with suppress(Timeout), self._lock(folder).acquire(blocking=False):
+                shutil.rmtree(folder, ignore_errors=True)
+                excess -= size
