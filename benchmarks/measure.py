@@ -1,0 +1,52 @@
+"""One row of the speed table, and how its times are taken."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TypeVar
+
+import torch
+from threadpoolctl import threadpool_limits
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Row:
+    work: str
+    peer: str
+    peer_seconds: float
+    our_seconds: float
+    target: float  # the ratio to reach
+    agreement: str  # how closely the two outputs agree
+
+    @property
+    def ratio(self) -> float:
+        return self.peer_seconds / self.our_seconds
+
+    @property
+    def met(self) -> bool:
+        return self.ratio >= self.target
+
+
+def timed(function: Callable[[], T], repeats: int = 3) -> tuple[float, T]:
+    """The least CPU time of `repeats` calls on one thread, in seconds, and the last call's result."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    seconds = []
+    try:
+        with threadpool_limits(1):
+            for _ in range(repeats):
+                start = time.process_time()
+                result = function()
+                seconds.append(time.process_time() - start)
+    finally:
+        torch.set_num_threads(threads)
+    return min(seconds), result
+
+
+def agree(holds: bool, text: str) -> str:
+    """A row's `agreement`. A time means nothing beside a peer that did other work, so that is an error."""
+    if not holds:
+        raise AssertionError(f"the outputs disagree: {text}")
+    return text
