@@ -6,6 +6,7 @@ by their correlation, so the unit does not matter.
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import torch
@@ -31,29 +32,38 @@ def profile(recordings: Sequence[Recording]) -> dict[str, Tensor]:
     ]
     if not classes:
         return {}
+    fs_hz = classes[0][0].fs_hz
     bins = int(_SHARE_OF_BAND * len(average_spectrum(classes[0][0], _FRAME).hz))
-    signatures = [np.stack([_signature(recording, bins) for recording in members]) for members in classes]
+    signatures = [
+        np.stack([_signature(recording, fs_hz, bins) for recording in members]) for members in classes
+    ]
     among_peers = np.concatenate(list(map(_among_peers, classes, signatures)))
     # Training recordings that hardly resemble each other, as from a whole fleet, ask less of a new one.
     limit = min(_LEAST_RESEMBLANCE, 0.9 * np.quantile(among_peers, 0.1))
-    return {"signatures": torch.from_numpy(np.concatenate(signatures)).float(), "limit": torch.tensor(limit)}
+    return {
+        "signatures": torch.from_numpy(np.concatenate(signatures)).float(),
+        "limit": torch.tensor(limit),
+        "fs_hz": torch.tensor(fs_hz),
+    }
 
 
 def resemblance(profile: dict[str, Tensor], recording: Recording) -> tuple[float, float] | None:
     """A recording's correlation with the nearest training recording, and the least that is expected.
 
-    The recording is at the model's rate. None if there is nothing to compare.
+    None if the model saw no real signal.
     """
-    if "signatures" not in profile or len(recording) < _FRAME:
+    if "fs_hz" not in profile:
         return None
     signatures = profile["signatures"].numpy()
-    return float((signatures @ _signature(recording, signatures.shape[1])).max()), float(profile["limit"])
+    signature = _signature(recording, float(profile["fs_hz"]), signatures.shape[1])
+    return float((signatures @ signature).max()), float(profile["limit"])
 
 
-def _signature(recording: Recording, bins: int) -> np.ndarray:
-    """`(bins,)`, with zero mean and unit length."""
-    power = average_spectrum(recording, _FRAME).power[:bins]
-    level = np.log(np.pad(power, (0, bins - len(power)), mode="edge") + 1e-300)
+def _signature(recording: Recording, fs_hz: float, bins: int) -> np.ndarray:
+    """`(bins,)`, with zero mean and unit length, at the frequencies that a frame has at `fs_hz`."""
+    length = max(2, round(_FRAME * recording.fs_hz / fs_hz))
+    spectrum = average_spectrum(replace(recording, bandwidth_hz=recording.fs_hz / 2), length)
+    level = np.interp(np.arange(bins) * fs_hz / _FRAME, spectrum.hz, np.log(spectrum.power + 1e-300))
     level[:_LOWEST_BIN] = level[_LOWEST_BIN]
     detail = gaussian_filter1d(level, 1) - gaussian_filter1d(level, 15)
     detail = np.tanh(detail / (detail.std() or 1.0))  # so that one strong tone cannot make a match
@@ -70,4 +80,4 @@ def _among_peers(members: Sequence[Recording], signatures: np.ndarray) -> np.nda
     longest = max(members, key=len)
     half = max(_FRAME, len(longest) // 2)
     ends = longest.piece(0, half), longest.piece(len(longest) - half, len(longest))
-    return np.array([np.dot(*(_signature(end, signatures.shape[1]) for end in ends))])
+    return np.array([np.dot(*(_signature(end, end.fs_hz, signatures.shape[1]) for end in ends))])

@@ -12,6 +12,7 @@ from typing import Any
 import jinja2
 import matplotlib
 from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
 from matplotlib.typing import RcKeyType
 
 from fd.storage import write_text
@@ -19,7 +20,7 @@ from fd.storage import write_text
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#555555")
 _STYLE: dict[RcKeyType, Any] = {
-    "axes.prop_cycle": matplotlib.rcsetup.cycler(color=COLOURS),
+    "axes.prop_cycle": cycler(color=COLOURS),
     "axes.spines.right": False,
     "axes.spines.top": False,
     "axes.titlelocation": "left",
@@ -79,4 +80,5 @@ def write_page(target: Path, template: str, **context: Any) -> None:
         lstrip_blocks=True,
     )
     environment.filters.update(embed=embed, percent=percent)
-    write_text(target, environment.get_template(template).render(context))
+    page = environment.get_template(template).render(context)
+    write_text(target, page.encode(errors="replace").decode())  # a file's name need not be valid Unicode

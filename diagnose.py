@@ -1,0 +1,4 @@
+from fd.cli.diagnose import main
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,106 @@
+"""The diagnose command. It uses argparse, as paths with spaces or commas do not survive Hydra's grammar."""
+
+import argparse
+import io
+import math
+import signal
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from fd.errors import InputError
+from fd.signals.bearing import CATALOGUE, resolve_orders
+
+_EXAMPLES = """examples:
+  %(prog)s pump.wav --rpm 1480 --bearing 6205 --report pump.html
+  %(prog)s tomorrow.csv --model RUN/model --fs 20000
+  %(prog)s logger/ --watch --rpm 1480 --bearing 6205 --report live.html
+
+exit status: 0 if every file got a verdict, whichever it is; 2 if any could not be diagnosed."""
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    options = parse(argv)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # a file's name may not fit the terminal's encoding
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        orders = resolve_orders(options.bearing, options.geometry, options.orders)
+        from fd.cli.diagnosing import Session  # after the checks, so that a typo does not wait for torch
+
+        session = Session(options, orders)
+        if options.watch:
+            signal.signal(signal.SIGTERM, signal.default_int_handler)  # a service manager's way to say stop
+            session.watch()
+        else:
+            session.once()
+    except BrokenPipeError:  # whoever reads the output, such as `head`, has had enough
+        sys.stdout = None
+        sys.exit(1)
+    except (InputError, OSError) as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)
+    except KeyboardInterrupt:
+        sys.exit(130)
+    if session.failed:
+        sys.exit(2)
+
+
+def parse(argv: Sequence[str] | None) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        description="Gives a verdict with evidence on each vibration recording and channel.",
+        epilog=_EXAMPLES,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    add = parser.add_argument
+    add("paths", nargs="*", type=Path, metavar="FILE", help="recordings, or folders of them")
+    add("--model", type=Path, metavar="RUN/model", help="default: built in; needs speed and bearing")
+    add("--fs", type=_positive, metavar="HZ", help="sampling rate; in a batch, of the files that state none")
+    add("--rpm", type=_non_negative, metavar="N", help="shaft speed, to within 8%%")
+    add("--channel", metavar="NAME_OR_INDEX", help="counted from 0; default: every channel")
+    add("--unit", help="of the signal, for the velocity RMS: g, mg, m/s2, mm/s2, m/s, mm/s or in/s")
+    bearing = parser.add_mutually_exclusive_group().add_argument
+    bearing("--bearing", metavar="NAME", help=", ".join(CATALOGUE))
+    bearing(
+        "--geometry", type=_numbers, metavar="N,d,D,ANGLE", help="elements, their diameter, pitch, degrees"
+    )
+    bearing("--orders", type=_numbers, metavar="BPFI,BPFO,BSF,FTF", help="in multiples of the shaft speed")
+    add("--manifest", type=Path, metavar="CSV", help="each file's rate, speed, bearing, time and point")
+    add("--json", action="store_true", help="print a JSON list; with --watch, one object a line")
+    add("--report", type=Path, metavar="OUT.html", help="also write a report")
+    add("--watch", action="store_true", help="go on diagnosing the folders' new files, until Ctrl-C")
+    add(
+        "--settle",
+        type=_positive,
+        default=3.0,
+        metavar="S",
+        help="seconds unchanged that make a file complete (3)",
+    )
+    options = parser.parse_intermixed_args(argv)
+    if not (options.paths or options.manifest):
+        parser.error("give a file, a folder or --manifest")
+    if options.watch and not (options.paths and all(path.is_dir() for path in options.paths)):
+        parser.error("--watch takes folders that exist")
+    # In `--report *.csv` the first recording would be overwritten.
+    if options.report and (options.report.suffix.lower() not in (".html", ".htm") or options.report.is_dir()):
+        parser.error(f"--report {options.report}: give a file name that ends in .html")
+    return options
+
+
+def _non_negative(text: str) -> float:
+    try:
+        if 0 <= (value := float(text)) < math.inf:
+            return value
+    except ValueError:
+        pass
+    raise argparse.ArgumentTypeError(f"{text!r}: give a positive number, without a unit")
+
+
+def _positive(text: str) -> float:
+    if value := _non_negative(text):
+        return value
+    raise argparse.ArgumentTypeError("give a number above 0")
+
+
+def _numbers(text: str) -> list[float]:
+    return [_non_negative(part) for part in text.strip("[]").split(",")]

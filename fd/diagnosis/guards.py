@@ -1,0 +1,90 @@
+"""The signals that no classifier should be believed on. Each guard gives its reason, or None."""
+
+import numpy as np
+from scipy.ndimage import median_filter
+
+from fd.diagnosis.peaks import LINE_DB, is_mains
+from fd.diagnosis.spectrum import average_spectrum, spread
+from fd.diagnosis.survey import Survey
+
+_TONE_SHARE = 0.999
+_CLIPPED_SHARE = 0.01
+_DRIFT = 0.035
+_STOP_DB = 30.0
+_ROUGHNESS_DB = 0.6  # resonances make a machine's spectrum rougher than this
+
+
+def signal_problems(survey: Survey) -> list[str]:
+    """Why the signal is unfit for a verdict; empty if it is fit."""
+    if reason := pure_tone(survey) or stopped(survey):
+        return [reason]  # the other guards would only describe the same thing worse
+    return [reason for guard in (starts_or_stops, clipped, drifting) if (reason := guard(survey))]
+
+
+def pure_tone(survey: Survey) -> str | None:
+    spectrum = survey.spectrum
+    for index in spectrum.lines(LINE_DB)[:1]:
+        hz, power = spectrum.line(index)
+        if power >= _TONE_SHARE * spectrum.power.sum():
+            return (
+                f"The signal is a pure tone of {hz:.4g} Hz, as from a calibrator or electrical pickup, "
+                "not a machine's vibration. Check the sensor and the channel."
+            )
+    return None
+
+
+def stopped(survey: Survey) -> str | None:
+    spectrum = survey.spectrum
+    tones = (spectrum.line(index)[0] for index in spectrum.lines(LINE_DB))
+    if all(is_mains(hz, spectrum.hz[1] / 2, most=20) for hz in tones) and lifeless(survey):
+        return (
+            "The signal is only noise or mains hum, with no sign of rotation: the machine may be stopped, "
+            "or the sensor not attached."
+        )
+    return None
+
+
+def lifeless(survey: Survey) -> bool:
+    """Whether, tones aside, the signal is steady noise: without impacts and without resonances."""
+    envelope = survey.envelope
+    if envelope.heights_db[envelope.hz > 3 * envelope.resolution_hz].max(initial=0) > envelope.noise_db:
+        return False
+    spectrum = average_spectrum(survey.recording, 1024)
+    level = 10 * np.log10(spectrum.power + 1e-300)
+    detail = median_filter(level, 11, mode="mirror") - median_filter(level, 61, mode="mirror")
+    # Few frames make even a flat spectrum look rough.
+    return bool(np.quantile(np.abs(detail), 0.8) < _ROUGHNESS_DB + 3 / np.sqrt(spectrum.frames))
+
+
+def starts_or_stops(survey: Survey) -> str | None:
+    recording = survey.recording
+    seconds = max(0.2, 4 * 60 / (recording.rpm or np.inf))
+    levels = [piece.samples.std() for piece in spread(recording, 1 + int(seconds * recording.fs_hz), 200)]
+    quiet, loud = np.quantile(levels, [0.1, 0.9])
+    if quiet * 10 ** (_STOP_DB / 20) < loud:
+        return (
+            "Part of the recording is nearly silent: the machine starts or stops in it, or the signal "
+            "drops out. Use a stretch of steady running."
+        )
+    return None
+
+
+def clipped(survey: Survey) -> str | None:
+    samples = survey.recording.samples
+    at_limits = np.count_nonzero(samples == samples.max()) + np.count_nonzero(samples == samples.min())
+    share = (at_limits - 2) / len(samples)  # every signal has one highest and one lowest sample
+    if share > _CLIPPED_SHARE:
+        return (
+            f"The signal is heavily clipped: {share:.0%} of its samples sit at its limits. "
+            "Record again with a measuring range that fits it."
+        )
+    return None
+
+
+def drifting(survey: Survey) -> str | None:
+    if survey.drift > _DRIFT:
+        return (
+            f"The speed drifts by about {survey.drift:.0%} during the recording, which smears the fault "
+            "frequencies. Record at a steady speed."
+        )
+    return None

@@ -1,0 +1,113 @@
+"""What a diagnosis holds, as objects and as JSON."""
+
+from dataclasses import asdict, dataclass, field
+from datetime import datetime
+from typing import Any
+
+import numpy as np
+
+from fd.diagnosis.evidence import FaultLines
+from fd.diagnosis.indicators import Indicators
+from fd.diagnosis.peaks import Peak
+from fd.signals.bearing import NORMAL
+
+UNCERTAIN = "uncertain"
+_WORDS = {
+    NORMAL: "no bearing-fault pattern found",
+    "inner": "inner-race fault",
+    "outer": "outer-race fault",
+    "ball": "ball or roller fault",
+    "cage": "cage fault",
+}
+
+
+def in_words(verdict: str) -> str:
+    """A user's own label stays as it is."""
+    return _WORDS.get(verdict, verdict)
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What was measured on the signal, whatever the model made of it."""
+
+    rpm: float | None  # as refined from the signal
+    faults: tuple[FaultLines, ...]  # strongest first; empty unless speed and bearing are known
+    other_peaks: tuple[Peak, ...]
+    indicators: Indicators
+
+
+@dataclass(frozen=True, eq=False)
+class Curves:
+    """What a report draws, in a few kilobytes however long the recording."""
+
+    extremes: np.ndarray  # (points, 2): the lowest and highest sample of equal stretches
+    closeup: np.ndarray  # (samples,) from the middle of the recording
+    envelope_db: np.ndarray  # (points,), evenly from 0 to `envelope_top_hz`
+    envelope_top_hz: float
+    timeline: np.ndarray  # (points, classes) probabilities of equal stretches; empty if they mean nothing
+
+
+@dataclass(frozen=True, eq=False)
+class Diagnosis:
+    """The verdict on one channel of one recording."""
+
+    file: str
+    channel: str
+    fs: float  # Hz, of the file
+    samples: int
+    verdict: str  # a class of the model, or "uncertain"
+    probabilities: dict[str, float]
+    calibrated: bool
+    built_in: bool  # whether the model was the built-in one
+    reasons: tuple[str, ...]  # why the verdict is uncertain
+    notes: tuple[str, ...]
+    evidence: Evidence
+    curves: Curves = field(repr=False)
+    channel_index: int = 0
+    point: str | None = None
+    time: datetime | None = None
+
+    @property
+    def seconds(self) -> float:
+        return self.samples / self.fs
+
+    @property
+    def is_fault(self) -> bool:
+        return self.verdict not in (NORMAL, UNCERTAIN)
+
+    @property
+    def further_faults(self) -> list[str]:
+        """Beside a fault, the others whose lines stand out as well."""
+        standing = [lines.fault for lines in self.evidence.faults if lines.stands_out]
+        return [fault for fault in standing if self.is_fault and fault not in self.verdict.lower()]
+
+    @property
+    def summary(self) -> str:
+        return "; also signs of ".join(map(in_words, [self.verdict, *self.further_faults]))
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain values, as `--json` prints them."""
+        values = {
+            name: value for name, value in vars(self).items() if name not in ("curves", "channel_index")
+        }
+        return values | {
+            "evidence": asdict(self.evidence),
+            "time": self.time and self.time.isoformat(),
+            "further_faults": self.further_faults,
+            "summary": self.summary,
+        }
+
+
+@dataclass(frozen=True)
+class Failure:
+    """A file, or one channel of it, that could not be diagnosed."""
+
+    file: str
+    error: str
+    channel: str | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if value is not None}
+
+
+Result = Diagnosis | Failure

@@ -1,0 +1,66 @@
+"""A diagnosis as lines for a terminal."""
+
+from collections.abc import Sequence
+
+from fd.diagnosis.evidence import FaultLines
+from fd.diagnosis.indicators import Indicators
+from fd.diagnosis.result import Diagnosis, Result, in_words
+from fd.signals.bearing import NORMAL
+
+
+def footnotes(results: Sequence[Result]) -> list[str]:
+    """What the reader of these verdicts has to know, said once."""
+    diagnoses = [result for result in results if isinstance(result, Diagnosis)]
+    notes = {
+        '"No bearing-fault pattern found" is not a clean bill of health: early damage, poor lubrication and '
+        "faults elsewhere in the machine may not show.": any(each.verdict == NORMAL for each in diagnoses),
+        "The built-in model is trained and calibrated on simulated signal only. Weigh its probabilities "
+        "against the evidence.": any(each.built_in for each in diagnoses),
+        "The probabilities are uncalibrated, as the model had too little data to validate on: they rank the "
+        "classes, but may be overconfident.": any(
+            not (each.calibrated or each.built_in) for each in diagnoses
+        ),
+    }
+    return [note for note, applies in notes.items() if applies]
+
+
+def describe(diagnosis: Diagnosis) -> str:
+    evidence = diagnosis.evidence
+    lines = [
+        f"Verdict: {diagnosis.verdict}" + f" ({diagnosis.summary})" * (diagnosis.summary != diagnosis.verdict)
+    ]
+    lines += diagnosis.reasons
+    if len(diagnosis.curves.timeline):
+        likeliest = sorted(diagnosis.probabilities.items(), key=lambda item: -item[1])[:3]
+        shares = ", ".join(f"{name} {probability:.0%}" for name, probability in likeliest)
+        lines.append(f"Probabilities ({'calibrated' if diagnosis.calibrated else 'uncalibrated'}): {shares}")
+    shown = [fault for fault in evidence.faults if fault.stands_out or fault.fault == diagnosis.verdict]
+    lines += map(_lines, shown)
+    if evidence.faults and not shown:
+        lines.append("No fault frequency stands out.")
+    lines.append(_levels(evidence.indicators))
+    lines += [f"Other peak: {peak}" for peak in evidence.other_peaks]
+    lines += [f"Note: {note}" for note in diagnosis.notes]
+    speed = f", {evidence.rpm:.0f} rpm" if evidence.rpm else ""
+    extent = f"{diagnosis.seconds:.4g} s at {diagnosis.fs:g} Hz{speed}"
+    return "\n  ".join([f"{diagnosis.file}, channel {diagnosis.channel} ({extent})", *lines])
+
+
+def _levels(measured: Indicators) -> str:
+    parts = [
+        f"RMS {measured.rms:.4g} {measured.unit or ''}".strip(),
+        f"kurtosis {measured.kurtosis:.1f}",
+        f"crest factor {measured.crest_factor:.1f}",
+    ]
+    if measured.velocity_rms_mm_s is not None:
+        parts.append(f"velocity RMS {measured.velocity_rms_mm_s:.3g} mm/s")
+    return ", ".join(parts)
+
+
+def _lines(fault: FaultLines) -> str:
+    heights = ", ".join(
+        f"{harmonic.multiple}x {harmonic.height_db:.0f} dB"
+        for harmonic in fault.harmonics
+        if harmonic.stands_out or not fault.stands_out
+    )
+    return f"{in_words(fault.fault).capitalize()} frequency {fault.hz:.1f} Hz, over the floor: {heights}"
