@@ -74,7 +74,9 @@ class Folder(Dataset):
         if problems:
             raise InputError("\n".join(problems))
         rates = _settle("fs", self.fs, [entry.fs_hz for entry in entries], own_rates)
-        speeds = _settle("rpm", self.rpm, [entry.rpm for entry in entries], [r.rpm for r in recordings])
+        speeds = _settle(
+            "rpm", self.rpm, [entry.rpm for entry in entries], [r.rpm or None for r in recordings]
+        )
         return distinct(
             [
                 replace(recording, fs_hz=float(fs_hz or recording.fs_hz), rpm=rpm)
@@ -136,10 +138,14 @@ def _from_manifest(manifest: Path) -> list[Entry]:
             raise InputError(
                 f"{manifest}, line {entry.line}: no label. Give every file one, in a `label` column."
             )
+        if entry.rpm == 0:
+            raise InputError(
+                f"{manifest}, line {entry.line}: the machine is stopped (0 rpm). Delete the row."
+            )
         if not os.path.isfile(entry.path):  # noqa: PTH113 (Path.is_file raises on an overlong name)
             raise InputError(
                 f"{manifest}, line {entry.line}: there is no file {entry.path}. "
-                "Paths start from the manifest's folder."
+                "Paths start from the manifest's folder. If it looks garbled, save the manifest as CSV UTF-8."
             )
     listed = {manifest.resolve(), *(entry.path.resolve() for entry in entries)}
     _warn_unused(

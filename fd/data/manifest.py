@@ -30,6 +30,7 @@ _COLUMNS = {
     "date": r"date|日期",
     "point": r"(measuring )?point|测点",
 }
+_UNKNOWN = {"-", "--", "?", "na", "n/a", "#n/a", "nan", "none", "null", "unknown"}
 _DATES = (
     "%Y/%m/%d",
     "%Y.%m.%d",
@@ -70,7 +71,8 @@ def read_manifest(path: Path) -> list[Entry]:
     with reading(path):
         if path.stat().st_size > _MAX_BYTES:
             raise InputError(f"{path} is over a manifest's limit of {_MAX_BYTES // 10**6} MB. Divide it.")
-        with text.open_text(path) as file:
+        # A few Chinese words in GBK often pass for Windows-1252, so that one is not on offer.
+        with text.open_text(path, text.UNICODE_OR_CHINESE) as file:
             rows = list(_rows(path, file.read().lstrip("\ufeff")))
     if not rows:
         raise InputError(f"{path} lists no files. Add a row for each below the header.")
@@ -116,15 +118,18 @@ def _rows(path: Path, content: str) -> Iterator[tuple[int, dict[str, tuple[str, 
                 f"{path}, line {line}: {len(cells)} cells stand under {len(header)} headers. "
                 f"Put quotes around a cell that holds {delimiter!r}."
             )
-        filled = zip(keys, cells, header, strict=False)
-        yield (
-            line,
-            {
-                key: (cell, name)
-                for key, cell, name in filled
-                if key and cell and (key == "label" or text.kind(cell) != "missing")
-            },
-        )
+        filled = {
+            key: (cell, name)
+            for key, cell, name in zip(keys, cells, header, strict=False)
+            if key and cell and (key == "label" or cell.casefold() not in _UNKNOWN)
+        }
+        if "path" not in filled and all(names.is_unit(cell.strip("()[]")) for cell, _ in filled.values()):
+            header = [
+                f"{name} ({filled[key][0].strip('()[]')})" if key in filled else name
+                for key, name in zip(keys, header, strict=True)
+            ]
+        else:
+            yield line, filled
 
 
 def _key(header: str) -> str | None:
@@ -164,7 +169,7 @@ def _whole(cell: str) -> str:
 
 def _quantity(key: str, cell: str, header: str) -> float:
     """A rate in Hz or a speed in rpm. The cell or its header may name another unit."""
-    match = re.fullmatch(r"(.*?\d) ?([^\W\d][^\d]*)?", cell)
+    match = re.fullmatch(r"(.*?\d) ?([^\W\d][^\d]*)?", names.plain(cell))
     digits, unit = match.groups() if match else ("", None)
     value = names.quantity(key, unit or names.split_unit(header)[1], digits)
     if not value:

@@ -8,7 +8,15 @@ from fd.data.readers.channel import Channel, FlatChannel, describe, reading, sel
 from fd.errors import InputError
 from fd.signals.recording import Recording
 
-__all__ = ["Channel", "FlatChannel", "read_channel", "read_channels", "read_recording", "signal_files"]
+__all__ = [
+    "Channel",
+    "FlatChannel",
+    "natural_order",
+    "read_channel",
+    "read_channels",
+    "read_recording",
+    "signal_files",
+]
 
 # Module: its suffixes and the largest file in GB, which is less where the library loads it whole.
 _FORMATS = {
@@ -25,7 +33,7 @@ _FORMATS = {
 _TEXT = ("table", 32)
 _NO_SIGNAL = re.compile(
     r"^([.~]|__macosx$|(manifest|readme|licen[cs]e|notes?)\b)"
-    r"|\.(md|html?|json|ya?ml|toml|xml|ini|db|log|py|m|ipynb|pdf|docx?|pptx?|png|jpe?g|gif|bmp|svg"
+    r"|\.(md|html?|json|ya?ml|toml|xml|ini|db|py|m|ipynb|pdf|docx?|pptx?|png|jpe?g|gif|bmp|svg"
     r"|zip|rar|7z|gz|lnk|bak|tmp|part|tdms_index|safetensors|onnx)$",
     re.IGNORECASE,
 )
@@ -77,14 +85,19 @@ def read_recording(
 
 
 def signal_files(folder: Path) -> list[Path]:
-    """The files at any depth that may hold a signal, by name, with `run2` before `run10`."""
+    """The files at any depth that may hold a signal, in natural order."""
     files = [
         path
         for path in folder.glob("*")
         if not _NO_SIGNAL.search(path.name) and (path.is_file() or not _leads_back(path))
     ]
-    files.sort(key=lambda path: re.sub(r"\d+", lambda number: number[0].zfill(24), path.name.casefold()))
+    files.sort(key=lambda path: natural_order(path.name))
     return [file for path in files for file in (signal_files(path) if path.is_dir() else [path])]
+
+
+def natural_order(name: str) -> str:
+    """A sort key that puts `run2` before `run10`."""
+    return re.sub(r"\d+", lambda number: number[0].zfill(24), name.casefold())
 
 
 def _leads_back(link: Path) -> bool:

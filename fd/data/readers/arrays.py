@@ -20,7 +20,7 @@ def from_variables(path: Path, variables: dict[str, np.ndarray]) -> list[Channel
     scalars = {
         name: float(value.item())
         for name, value in variables.items()
-        if value.size == 1 and value.dtype.kind in "fiu"
+        if value.size == 1 and value.dtype.kind in "fiu" and value.item() > 0
     }
     enough = max(
         2, min(_MIN_SAMPLES, max((max(value.shape, default=0) for value in variables.values()), default=0))
@@ -74,7 +74,8 @@ def as_numbers(values: np.ndarray, first: np.generic) -> np.ndarray:
 def _facts(scalars: dict[str, float], variable: str) -> dict[str, float]:
     """The rate and speed for a variable. Numbers in its own struct win over those elsewhere."""
     struct = variable.rpartition(".")[0]
-    own, others = [], []
+    own: list[dict[str, float]] = []
+    others: list[dict[str, float]] = []
     for name, value in scalars.items():
         parent, _, leaf = name.rpartition(".")
         if leaf == "rate":  # the shaft's in Hz where MFPT's `sr` stands beside it

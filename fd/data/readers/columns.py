@@ -37,11 +37,12 @@ def _signals(columns: list[Channel]) -> list[Channel]:
     statements = []
     for column in columns:
         head = column.head()
+        head = head[np.isfinite(head)]
         name = column.name.rpartition(".")[2] or column.name  # without the struct that holds it
         kind = _kind(name, column.unit, head)
         kinds[kind].append(column)
-        if kind in ("speed", "rate", "step") and np.isfinite(head).any():
-            statements.append(names.stated(name, column.unit, float(np.nanmedian(head))))
+        if kind in ("speed", "rate", "step") and len(head):
+            statements.append(names.stated(name, column.unit, float(np.median(head))))
     if kinds["spectrum"] and not kinds["time"]:
         raise InputError(
             f"{columns[0].source}: column {kinds['spectrum'][0].name!r} shows that this is a spectrum, "
@@ -59,21 +60,28 @@ def _signals(columns: list[Channel]) -> list[Channel]:
 
 
 def _kind(name: str, unit: str | None, head: np.ndarray) -> str:
-    role = names.role(name, unit)
-    if role == "frequency":
-        return "spectrum" if counts(head) else "other"
+    """`signal`, or what else the column is, by its name and its first values."""
+    role, counting = names.role(name, unit), counts(head)
+    few_values = len(np.unique(head)) <= len(head) / 100 + 1
+    swings = min((head > 0).sum(), (head < 0).sum()) > len(head) / 10
+    if (role == "speed" and swings) or (role == "label" and not few_values):
+        role = None  # a signal named for what was recorded, such as `ball_800rpm` or `fault`
+    if names.plain(unit or "") in names.SECONDS and role != "step" and (counting or few_values):
+        return "time"
+    if role == "frequency" and counting:
+        return "spectrum"
     if role not in (None, "index"):
         return str(role)
-    if not counts(head):
-        return "other" if role or names.plain(unit or "") in ("s", "date") else "signal"
+    if not counting:
+        return "other" if role else "signal"
     if unit:
-        return "time" if names.plain(unit) in names.SECONDS else "other"
+        return "other"
     steps = np.diff(head)
     if np.median(steps) == 1:
         return "other" if (steps < 0).any() else "index"  # a counter that wraps shows no gaps
     # Anything else that keeps rising, such as a temperature, does so in few or irregular steps.
     ticks = np.abs(steps[steps != 0])
-    regular = len(ticks) > min(100, len(steps) / 2) and np.mean(ticks < 2.5 * np.nanmedian(ticks)) > 0.9
+    regular = len(ticks) > min(100, len(steps) / 2) and np.mean(ticks < 2.5 * np.median(ticks)) > 0.9
     return "unnamed time" if regular else "other"
 
 

@@ -15,7 +15,7 @@ _MIN_ROWS = 100  # beside a longer sheet, a shorter one holds notes or settings
 
 def read(path: Path) -> list[Channel]:
     with CalamineWorkbook.from_path(path) as workbook:
-        sheets = [workbook.get_sheet_by_name(name) for name in workbook.sheet_names]
+        sheets = [workbook.get_sheet_by_name(name, load_merged_cells=False) for name in workbook.sheet_names]
         enough = min(_MIN_ROWS, max(sheet.height for sheet in sheets))
         sheets = [sheet for sheet in sheets if sheet.height >= enough]
         channels = []

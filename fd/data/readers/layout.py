@@ -81,7 +81,7 @@ def _commas_are_decimal(source: str, lines: Sequence[str], sample: Sequence[str]
             return True
         if any(text.kind(line) != "number" for line in whole) or _two_names(lines):
             return False
-        if counts(np.array([float(text.or_nan(text.number(line.split(",")[0]))) for line in whole])):
+        if counts(np.array([text.number(line.split(",")[0]) for line in whole], float)):
             return False
     elif not fractions:
         return False
@@ -111,20 +111,26 @@ def _columns(rows: Sequence[list[str]]) -> tuple[dict[int, str], list[int]]:
 
 
 def _start(lines: Sequence[str], first: int, delimiter: str, required: dict[int, str]) -> int | None:
-    """The first line of samples. Rows with missing values count, so that those get reported."""
+    """The first line of samples. Damaged rows count as samples, so that they get reported."""
     start = None
     for index in range(first, len(lines) if required else 0):
         cells = text.split(lines[index], delimiter)
-        found = [text.kind(cells[column]) if column < len(cells) else "text" for column in required]
         if not any(cells):
             continue
-        if is_comment(lines[index]) or "text" in found or _numbers_columns(cells, lines[index + 1 :][:3]):
+        found = [text.kind(cells[column]) if column < len(cells) else None for column in required]
+        if is_comment(lines[index]) or _numbers_columns(cells, lines[index + 1 : index + 4]):
             start = None
         elif found == list(required.values()):
             return index if start is None else start
+        elif None in found or ("text" in found and (_is_word(cells[0]) or not set(found) & set(_VALUES))):
+            start = None
         elif start is None and any(cell.strip("-") for cell in cells) and set(found) != {"blank"}:
             start = index
     return None
+
+
+def _is_word(cell: str) -> bool:
+    return text.kind(cell) == "text" and not re.search(r"\d[.,:]\d", cell)
 
 
 def _numbers_columns(cells: list[str], following: Sequence[str]) -> bool:
@@ -155,38 +161,41 @@ def _marks(source: str, rows: Sequence[list[str]], kinds: dict[int, str]) -> tup
 def _headers(
     lines: Sequence[str], delimiter: str, kinds: dict[int, str], first_row: list[str]
 ) -> tuple[dict[int, tuple[str, str | None]], list[str]]:
-    """Each column's name and unit, from the rows just above the numbers, and the lines that are left."""
-    title = [line for line in lines if re.search(r"\w", line)]
-    found: dict[str, list[str]] = {}
-    while title and "names" not in found:
-        cells = _header_cells(title[-1], delimiter, len(first_row))
-        bare = [cell.strip("()[]（） ") for cell in cells]
-        filled = [cell for cell in bare if cell.strip("-")]
-        if not found and filled and _are_units(cells, filled):
-            found["units"] = bare
-        elif (
-            len(cells) > max(kinds) - 1 and len(filled) >= len(kinds) / 2 and not _is_title(title[-1], filled)
-        ):
-            found["names"] = cells
+    """Each column's name and unit, from the rows nearest above the numbers, and the other lines."""
+    labels: dict[int, str] = {}
+    units: dict[int, str] = {}
+    title = []
+    for line in reversed([line for line in lines if re.search(r"\w", line)]):
+        cells = _header_cells(line, delimiter, len(first_row))
+        if len(cells) == len(first_row) - 1 and first_row[0] == "1":
+            cells.insert(0, "")  # R names no column for its row numbers
+        bare = [cell.strip("()[]（）- ") for cell in cells]
+        named = sum(bool(bare[column]) for column in kinds if column < len(bare))
+        if labels or not named or _is_setting(line, cells):
+            title.append(line)
+        elif not units and _are_units(cells, list(filter(None, bare))):
+            units = dict(enumerate(bare))
+        elif named + (cells[0] == "") > len(kinds) / 2:
+            labels = {column: cell for column, cell in enumerate(cells) if text.kind(cell) != "number"}
         else:
-            break
-        title.pop()
+            title.append(line)
     headers = {}
     for column, kind in kinds.items():
-        name, unit = (dict(enumerate(found.get(key, []))).get(column, "") for key in ("names", "units"))
-        name, own_unit = names.split_unit(name if text.kind(name) != "number" else "")
-        headers[column] = (name, "s" if kind == "stamp" else unit.strip("-") or own_unit)
+        name, unit = names.split_unit(labels.get(column, ""))
+        headers[column] = (name, "s" if kind == "stamp" else units.get(column) or unit)
     return headers, title
 
 
 def _are_units(cells: list[str], filled: list[str]) -> bool:
-    bracketed = all(re.fullmatch(r"[(\[].*[)\]]|-?", cell) for cell in cells)
+    bracketed = all(re.fullmatch(r"[(\[（].*[)\]）]|-?", cell) for cell in cells)
     return bracketed or sum(map(names.is_unit, filled)) > len(filled) / 2
 
 
-def _is_title(line: str, filled: list[str]) -> bool:
-    stated = names.stated_in_title([line])
-    return bool(stated) or (len(filled) > 1 and {text.kind(cell) for cell in filled} >= {"text", "number"})
+def _is_setting(line: str, cells: list[str]) -> bool:
+    """Whether the row is like `Rate,12000` or `Date,2024-03-14`, and so names no columns."""
+    values = any(re.fullmatch(r"[-+]?\d[\d.,:/ -]*", cell) for cell in cells[1:])
+    numbered = _numbers_columns(["", *cells[1:]], [])
+    return (values and not numbered) or cells[0].endswith(":") or bool(names.stated_in_title([line]))
 
 
 def _header_cells(line: str, delimiter: str, width: int) -> list[str]:

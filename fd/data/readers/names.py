@@ -27,9 +27,15 @@ _ROLES = {
     "step": r"dt|delta ?[tx]|time ?step|(sample|sampling) ?(interval|period)|采样间隔",
     "speed": r".*rpm|((shaft|motor|rotation|rotational|rotating|running) ?)?speed|drehzahl|.*转速",
     "frequency": r"freq|frequency|frequenz|频率",
-    "other": r"label|class|fault|target|load|date|comments?|notes?|marker|event|status|tach|tacho|tachometer"
-    r"|year|month|day|hour|minute|标签|备注|日期",
+    "label": r"label|class|fault|target|load|comments?|notes?|marker|event|status|标签|备注",
+    "other": r"tach|tacho|tachometer|date|year|month|day|hour|minute|日期",
 }
+_SETTING = re.compile(
+    r"(?:^|(?<=[;,\t|#%(])|(?<=  )) *"  # at the start of a cell
+    r"(?=([^\W\d][^:=;,\t|\d]*)[:=;,\t| ]*"  # a name,
+    r"(\d+(?:[ ']\d{3}\b)*(?:[.,]\d+)?(?:e[-+]?\d+)?)(?![-/:.]?\d)"  # a number that starts no date or range,
+    r"[;,\t| ]*([^\s;,|)\]]*))"  # and perhaps a unit
+)
 
 
 def plain(name: str) -> str:
@@ -47,6 +53,8 @@ def split_unit(header: str) -> tuple[str, str | None]:
     header = " ".join(header.split())
     if (match := re.fullmatch(r"(.*?) ?[(\[（]\s*(.*?)\s*[)\]）]", header)) and is_unit(match[2]):
         return match[1], match[2]
+    if match := re.search(r"_(mm?|in)_(s2?)$", header):
+        return header, "/".join(match.groups())
     if (match := re.fullmatch(r".+?(?:[_ /]| in )([^_ ]+)", header)) and is_unit(match[1]):
         return header, match[1]
     return header, header if plain(header) in {*SECONDS, "rpm", "g"} else None
@@ -68,7 +76,7 @@ def role(name: str, unit: str | None = None) -> str | None:
 def stated(name: str, unit: str | None, value: float) -> dict[str, float]:
     """The `fs_hz` or `rpm` that a named number gives, if its meaning is certain."""
     kind, unit = role(name, unit), plain(unit or "")
-    if not 0 < value < math.inf:
+    if not (0 < value < math.inf or (value == 0 and kind == "speed")):
         return {}
     if kind == "rate" and unit in _HZ:
         return {"fs_hz": round(value * _HZ[unit], 6)}
@@ -81,32 +89,22 @@ def stated(name: str, unit: str | None, value: float) -> dict[str, float]:
 
 def stated_in_title(lines: Iterable[str]) -> dict[str, float]:
     """The rate and speed from lines such as `Sample rate: 25.6 kHz` or `RPM;1797`."""
-    pair = (
-        r"([^\W\d][^:=;,\t|\d]*)[:=;,\t| ]*"
-        r"(\d+(?:[ ']\d{3}\b)*(?:[.,]\d+)?(?:e[-+]?\d+)?)[;,\t| ]*([^\s;,|)\]]*)"
-    )
     found = []
     for line in lines:
-        for match in re.finditer(
-            rf"(?:^|(?<=[;,\t|#(])|(?<=  )) ?(?={pair})", plain(line[:500].replace('"', ""))
-        ):
-            name, unit = split_unit(match[1])
-            if is_unit(match[3]):
-                unit = match[3]
-            elif re.match(r"[-/:.\d]", match[3]) and line.count(match[2]) < 2:
-                continue  # a date, a range or a list
-            found.append(quantity(name, unit, match[2]))
-    return agreed(found)
+        for label, digits, after in _SETTING.findall(plain(line[:500].replace('"', ""))):
+            name, unit = split_unit(label)
+            found.append(quantity(name, after if is_unit(after) else unit, digits))
+    return agreed(facts for facts in found if all(facts.values()))  # a 0 here is a field left unfilled
 
 
 def quantity(name: str, unit: str | None, digits: str) -> dict[str, float]:
     """As `stated`, for a number as people write it."""
-    # Nothing is sampled at 25.600 Hz or turns at 1,797 rpm, so there the mark separates thousands.
-    scale = {"rate": _HZ, "speed": _RPM | {"": 1.0}}.get(role(name, unit) or "", {}).get(plain(unit or ""))
-    group = digits[-4] if scale == 1 and text.could_group(digits) and len(digits) < len("100.000") else ""
-    proven = text.decimal_marks([digits])
-    value = text.number(digits, {".": ",", ",": "."}[proven.pop()] if proven else group)
-    return stated(name, unit, value or 0.0)
+    scales = {"rate": _HZ, "speed": _RPM | {"": 1.0}}.get(role(name, unit) or "", {})
+    group = "".join({".": ",", ",": "."}[mark] for mark in text.decimal_marks([digits]))
+    if scales.get(plain(unit or "")) == 1 and re.fullmatch(r"[1-9]\d?[.,]\d{3}", digits):
+        group = digits[-4]  # nothing is sampled at 25.600 Hz or turns at 1,797 rpm: these are thousands
+    value = text.number(digits, group)
+    return {} if value is None else stated(name, unit, value)
 
 
 def agreed(statements: Iterable[dict[str, float]]) -> dict[str, float]:

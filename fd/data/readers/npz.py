@@ -1,5 +1,6 @@
 """A NumPy archive of named arrays."""
 
+import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +11,8 @@ from fd.errors import InputError
 
 
 def read(path: Path) -> list[Channel]:
-    with np.lib.npyio.NpzFile(path, allow_pickle=False) as archive:
-        if sum(member.file_size for member in archive.zip.infolist()) > 8 * MAX_SAMPLES:
+    with zipfile.ZipFile(path) as archive:
+        if sum(member.file_size for member in archive.infolist()) > 8 * MAX_SAMPLES:
             raise InputError(f"{path}: unpacked, it is over the limit of 8 GB. Save it in shorter pieces.")
-        return from_variables(path, dict(archive))
+    with np.load(path, allow_pickle=False) as arrays:
+        return from_variables(path, dict(arrays))

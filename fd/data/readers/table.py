@@ -52,6 +52,7 @@ class Body:
         self._line = layout.start + 1  # the number of the next line
         self._anchors = [(0, self._line)]  # (row, line) wherever lines were skipped
         self._footer: int | None = None  # the first row of text since the last full row of values
+        self._in_quotes = False  # within a comment that runs over several lines
 
     def columns(self, file: TextIO) -> list[Channel]:
         block = self._first_block
@@ -115,38 +116,41 @@ class Body:
     def _irregular(self, block: str) -> list[np.ndarray]:
         """The same for any block, line by line. What is no value becomes NaN and is reported later."""
         layout, rows = self._layout, []
-        for line in block.removesuffix("\n").split("\n"):
+        for number, line in enumerate(block.removesuffix("\n").split("\n"), self._line):
+            self._line = number + 1
             cells = text.split(line, layout.delimiter)
-            self._line += 1
-            if not (any(cells) or line == '""') or self._skip(line):
+            if not (any(cells) or line == '""') or self._skip(line):  # `""` is a lone column's empty cell
                 continue
             values = {
-                c: self._value(cells[c], kind) if c < len(cells) else None for c, kind in layout.kinds.items()
+                column: self._value(cells[column], kind) if column < len(cells) else None
+                for column, kind in layout.kinds.items()
             }
+            opens_or_closes = line.count('"') % 2 == 1
             if all(values[column] is not None for column in layout.required):
-                self._footer = None
-            elif tuple(cells) in self._header_rows:
+                self._footer, self._in_quotes = None, opens_or_closes
+            elif self._in_quotes or tuple(cells) in self._header_rows:
+                self._in_quotes &= not opens_or_closes
                 continue
-            elif (
-                not block.endswith("\n")
-                and self._footer is None
-                and re.fullmatch(r"[^a-df-zA-DF-SU-Z]*", line)
-                and line.isascii()
-            ):
+            elif self._footer is None and _starts_with_words(cells):
+                self._footer = self._rows
+            elif self._footer is None and not block.endswith("\n"):
                 raise InputError(
-                    f"{self._source}, line {self._line - 1}: the file is truncated in the middle of a row. "
+                    f"{self._source}, line {number}: the file is truncated in the middle of a row. "
                     "Copy or export it again, or delete that line."
                 )
-            elif self._footer is None and text.kind(next(filter(None, cells), "")) == "text":
-                self._footer = self._rows
-            if self._anchors[-1][1] - self._anchors[-1][0] != self._line - 1 - self._rows:
-                self._anchors.append((self._rows, self._line - 1))
+            if number - self._rows != self._anchors[-1][1] - self._anchors[-1][0]:
+                self._anchors.append((self._rows, number))
             rows.append(list(values.values()))
             self._rows += 1
         return list(np.array(rows, np.float64).reshape(len(rows), len(layout.kinds)).T)
 
     def _value(self, cell: str, kind: str) -> float | None:
         return text.number(cell, self._layout.group) if kind == "number" else text.time_of_day(cell)
+
+
+def _starts_with_words(cells: list[str]) -> bool:
+    first = next(filter(None, cells), "")
+    return "---" in first or (text.kind(first) == "text" and bool(re.search(r"[^\W\d]{2}|[=*`]{3}", first)))
 
 
 def _numbers(column: "pa.Array") -> np.ndarray:

@@ -1,7 +1,6 @@
 """Turns bytes into text, lines into cells and cells into numbers."""
 
 import csv
-import math
 import re
 from collections.abc import Iterable
 from pathlib import Path
@@ -12,26 +11,28 @@ from fd.errors import InputError
 SPACES = " "  # as a delimiter: any run of white space
 STAMP = r"(?:(?P<h>\d{1,2}):)?(?P<m>\d{1,2}):(?P<s>\d{1,2}(?:[.,]\d+)?)"
 _SAMPLE_BYTES = 1 << 18
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "gb18030", "cp1252"]
+UNICODE_OR_CHINESE = ["utf_8", "utf_16", "utf_32", "gb18030"]
+_ENCODINGS = [*UNICODE_OR_CHINESE, "utf_16_le", "utf_16_be", "cp1252"]
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", re.IGNORECASE)
 _MISSING = re.compile(r"[-+]?(nan|inf(inity)?)|#?n/?a|null|none|-+|#[a-z/0]+[!?]|-?1\.#\w+|\?", re.IGNORECASE)
-_STAMP = re.compile(rf"(?:[\d/.-]{{6,10}}[ T_]+)?{STAMP} ?(?:[AP]M|Z|UTC|[-+]\d\d:?\d\d)?", re.IGNORECASE)
+_STAMP = re.compile(
+    rf"(?:(?=.*\d{{2}}.*[ T_])[\w/., -]{{6,24}}[ T_])?{STAMP} ?(?:[AP]M|Z|UTC|[-+]\d\d:?\d\d)?", re.IGNORECASE
+)
 _GROUPED = {mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}([{mark}]\d{{3}})+([^{mark}\d]\d*)?") for mark in ",."}
 _SPACED = re.compile(r"(?<=\d)[ '’\xa0\u202f](?=\d{3}(?!\d))")
 
 
-def open_text(path: Path) -> TextIO:
+def open_text(path: Path, encodings: list[str] = _ENCODINGS) -> TextIO:
     from charset_normalizer import from_bytes
 
     with path.open("rb") as file:
         sample = file.read(_SAMPLE_BYTES)
     if len(sample) == _SAMPLE_BYTES:  # end the sample of a long file between two characters
         sample = re.sub(rb"(?s)\A((?:....)*...[\0-/]).*", rb"\1", sample)
-    match = from_bytes(sample, cp_isolation=_ENCODINGS).best()
+    match = from_bytes(sample, cp_isolation=encodings, threshold=1.0).best()
     if match is None:
         raise InputError(
-            f"{path} is neither text nor a known format. Export it as CSV (UTF-8), xlsx, WAV, MAT, NPY, "
-            "Parquet, TDMS, LVM or UFF, with that extension."
+            f"{path} is not text in a known encoding. Save it as CSV UTF-8, or correct its extension."
         )
     return path.open(encoding=match.encoding, errors="replace")
 
@@ -86,7 +87,3 @@ def decimal_marks(cells: Iterable[str]) -> set[str]:
             repeated = found.count(found[-1]) > 1
             marks.add({".": ",", ",": "."}[found[-1]] if repeated else found[-1])
     return marks
-
-
-def or_nan(value: float | None) -> float:
-    return math.nan if value is None else value

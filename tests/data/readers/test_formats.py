@@ -1,0 +1,184 @@
+import subprocess
+import sys
+
+import h5py
+import nptdms
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+import pyuff
+import scipy.io
+import soundfile
+
+from fd.data.readers import Channel, read_channels, read_recording, signal_files
+from fd.errors import InputError
+
+FS = 12000
+X = np.random.default_rng(0).uniform(-0.9, 0.9, size=(2000, 2))
+T = np.arange(len(X)) / FS
+
+
+def mat73(path):
+    with h5py.File(path, "w", userblock_size=512) as file:
+        struct = file.create_group("run")
+        struct.attrs["MATLAB_class"] = np.bytes_("struct")
+        for name, value in {"accel": X.T, "Fs": [[float(FS)]]}.items():
+            struct.create_dataset(name, data=value).attrs["MATLAB_class"] = np.bytes_("double")
+    with path.open("r+b") as file:
+        file.write(b"MATLAB 7.3 MAT-file".ljust(124) + b"\0\2IM")
+
+
+def xlsx(path):
+    book = openpyxl.Workbook()
+    book.active.append(["Operator", 7])
+    sheet = book.create_sheet("data")
+    for row in [["Pump 3"], [], ["Time", "a", "b"], ["ms", "g", "g"], *np.c_[1e3 * T, X].tolist()]:
+        sheet.append(row)
+    book.save(path)
+
+
+def tdms(path):
+    with nptdms.TdmsWriter(path) as writer:
+        for half in np.split(X, 2):
+            writer.write_segment(
+                [
+                    nptdms.ChannelObject("run", name, half[:, c], {"wf_increment": 1 / FS})
+                    for c, name in enumerate("ab")
+                ]
+            )
+
+
+def uff(path, function=1):
+    common = {"rsp_node": 1, "rsp_dir": 1, "ref_node": 1, "ref_dir": 1, "abscissa_spacing": 1, "binary": 0}
+    types = {f"{axis}_spec_data_type": 0 for axis in ("abscissa", "ordinate", "orddenom")}
+    sets = [pyuff.prepare_58(func_type=function, data=x.copy(), x=T, **common, **types) for x in X.T]
+    pyuff.UFF(str(path)).write_sets(sets, mode="add")
+
+
+def lvm(path):
+    lines = ["LabVIEW Measurement\t", "Separator\tTab", "Multi_Headings\tYes", "***End_of_Header***\t"]
+    for half in np.split(X, 2):
+        lines += ["\t", "Channels\t2", "Samples\t1000\t1000", "Delta_X\t8,333333E-5\t8,333333E-5"]
+        lines += ["***End_of_Header***", "X_Value\ta\tb\tComment"]
+        lines += [f"\t{a:.6f}\t{b:.6f}".replace(".", ",") for a, b in half]
+    path.write_text("\n".join(lines) + "\n")
+
+
+WRITERS = {
+    "16.wav": lambda path: soundfile.write(path, X, FS, "PCM_16"),
+    "float.WAV": lambda path: soundfile.write(path, X, FS, "FLOAT"),
+    "columns.npy": lambda path: np.save(path, np.c_[T, X]),
+    "rows.npy": lambda path: np.save(path, np.c_[T, X].T.astype(np.float32)),
+    "records.npy": lambda path: np.save(path, np.rec.fromarrays([T, *X.T], names="time,a,b")),
+    "a.npz": lambda path: np.savez(path, a=X[:, 0], b=X[:, 1], sample_rate=FS, gains=[1, 2], note="text"),
+    "5.mat": lambda path: scipy.io.savemat(path, {"run": {"t": T, "x": X, "name": "pump"}}),
+    "73.mat": mat73,
+    "a.parquet": lambda path: (
+        pd.DataFrame(X, pd.Timestamp(2024, 3, 14) + pd.to_timedelta(T, "s"), ["a", "b"])
+        .assign(note="ok")
+        .to_parquet(path)
+    ),
+    "a.xlsx": xlsx,
+    "a.tdms": tdms,
+    "a.uff": uff,
+    "a.lvm": lvm,
+}
+
+
+@pytest.mark.parametrize("name", WRITERS)
+def test_every_format_gives_the_same_signal(tmp_path, name):
+    path = tmp_path / f"风机 {name}"
+    WRITERS[name](path)
+    recordings = [channel.recording() for channel in read_channels(path)]
+    np.testing.assert_allclose(np.array([r.samples for r in recordings]).T, X, atol=1e-4)
+    assert {(r.fs_hz, r.samples.dtype.name) for r in recordings} == {(FS, "float32")}
+
+
+@pytest.mark.parametrize("name", WRITERS)
+def test_a_truncated_file_is_refused(tmp_path, name):
+    path = tmp_path / name
+    WRITERS[name](path)
+    path.write_bytes(path.read_bytes()[: path.stat().st_size // 3])
+    with pytest.raises(InputError, match=f"{name}.*truncated"):
+        read_channels(path)
+
+
+def test_a_spectrum_is_no_time_signal(tmp_path):
+    uff(tmp_path / "psd.uff", function=9)
+    with pytest.raises(InputError, match="power spectral density"):
+        read_channels(tmp_path / "psd.uff")
+
+
+def test_pickled_arrays_are_not_loaded(tmp_path):
+    np.save(tmp_path / "a.npy", np.array([{}, {}]))
+    with pytest.raises(InputError, match="objects"):
+        read_channels(tmp_path / "a.npy")
+
+
+def test_a_large_offset_does_not_round_the_signal_away():
+    samples = Channel.of(1e8 + X[:, 0]).recording(FS).samples
+    np.testing.assert_allclose(samples, X[:, 0] - X[:, 0].mean(), atol=1e-6)
+
+
+def test_limits_are_checked_before_reading(tmp_path):
+    with pytest.raises(InputError, match="samples per channel"):
+        Channel.of(np.broadcast_to(1.0, 2_000_000_000))
+    with (tmp_path / "a.xlsx").open("wb") as file:
+        file.truncate(300_000_000)
+    with pytest.raises(InputError, match=r"limit of 0\.25 GB"):
+        read_channels(tmp_path / "a.xlsx")
+
+
+def test_a_folder_lists_its_signals_in_natural_order(tmp_path):
+    wanted = ["2004.02.12.10.32.39", "a/run2.csv", "a/run10.csv"]
+    for name in [
+        *wanted,
+        "Manifest.csv",
+        "README.txt",
+        "a/.DS_Store",
+        "a/~$run.xlsx",
+        "a/plot.PNG",
+        ".git/x",
+    ]:
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).touch()
+    (tmp_path / "a" / "loop").symlink_to(tmp_path)
+    assert signal_files(tmp_path) == [tmp_path / name for name in wanted]
+
+
+def test_libraries_are_imported_only_when_needed():
+    code = "import sys, fd.data.manifest; print({'torch', 'pandas', 'pyarrow', 'h5py'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+@pytest.mark.parametrize(
+    ("name", "channels", "length", "fs_hz", "rpm", "first"),
+    [
+        ("formats/short.lvm", 2, 10, 25600, None, 0.914018),
+        ("formats/long_single_header_multi_ch.lvm", 3, 16384, 1 / 0.000977, None, 0.052530),
+        ("formats/with_comments.lvm", 3, 9, None, None, 1.833787),
+        ("formats/Sample_UFF58b_bin.uff", 1, 79292, 65536, None, None),
+        ("formats/big_endian.tdms", 2, 3500, 1000, None, None),
+        ("formats/cwru_OR01.csv", 3, 7336, None, 1797, 0.693192),
+        ("formats/Bearing1_1_acc_02803.csv", 2, 2560, 25600, None, 0.656),
+        ("formats/Bearing1_4_acc_01428.csv", 2, 2560, 25600, None, 4.947),
+        ("formats/2004.02.12.10.32.39", 4, 20480, None, None, -0.049),
+        ("formats/normal_train0701.xlsx", 2, 1024, None, None, 0.010421),
+        ("mfpt/InnerRaceFault_vload_1.mat", 1, 146484, 48828, 1500, None),
+        ("uestc/ball/800rpm.mat", 1, 120000, 20000, None, None),
+        ("cwru/105.mat", 3, 121265, None, 1797, None),
+    ],
+)
+def test_real_exports(real_data, name, channels, length, fs_hz, rpm, first):
+    found = read_channels(real_data / name)
+    assert [(c.length, c.fs_hz, c.rpm) for c in found] == [
+        (length, fs_hz and pytest.approx(fs_hz, rel=1e-5), rpm)
+    ] * channels
+    assert first is None or found[0].recording(FS).samples[0] == pytest.approx(first, abs=1e-6)
+
+
+@pytest.mark.parametrize("name", ["non_ascii_header.uff", "sample_dataset58_psd.uff"])
+def test_real_spectra_are_refused(real_data, name):
+    with pytest.raises(InputError, match="not a time signal"):
+        read_recording(real_data / "formats" / name)
