@@ -3,10 +3,10 @@
 import argparse
 import json
 import sys
-import time
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
+from time import monotonic, sleep
 from typing import Any
 
 from fd.data.manifest import Entry
@@ -82,11 +82,11 @@ class Session:
                 except (InputError, OSError) as error:  # such as a manifest that the logger is just writing
                     if problem != (problem := str(error)):
                         print(f"Error: {error} Still watching.", file=sys.stderr)
-                time.sleep(min(1.0, self.options.settle / 2))
+                sleep(min(1.0, self.options.settle / 2))
 
     def _poll(self, watcher: Watcher) -> None:
         entries = list_entries(self.options.paths, self.options.manifest)
-        ready = set(watcher.completed(dict.fromkeys(entry.path for entry in entries), time.monotonic()))
+        ready = set(watcher.completed(dict.fromkeys(entry.path for entry in entries), monotonic()))
         for path in ready:
             self.by_file.pop(path, None)
         self._diagnose([entry for entry in entries if entry.path in ready])

@@ -28,7 +28,7 @@ class _Probabilities(nn.Module):
         return (self.network(inputs) / self.temperature).softmax(dim=1)
 
 
-def export_onnx(model: TrainedModel, target: Path) -> float:
+def export_onnx(model: TrainedModel, target: str | Path) -> float:
     """Writes the network, from `(batch, *shape)` `inputs` to `(batch, classes)` `probabilities`.
 
     The classes and the preprocessing settings go into the file's metadata, as JSON. Returns the largest
@@ -70,7 +70,7 @@ def export_onnx(model: TrainedModel, target: Path) -> float:
     for node in program.model.graph.all_nodes():
         node.metadata_props.clear()  # stack traces, with the paths of this computer
     program.model.metadata_props.update({key: json.dumps(value) for key, value in metadata.items()})
-    with atomic(target) as draft, torch.inference_mode():
+    with atomic(Path(target)) as draft, torch.inference_mode():
         program.save(draft, external_data=False)
         session = onnxruntime.InferenceSession(draft, providers=["CPUExecutionProvider"])
         difference = max(

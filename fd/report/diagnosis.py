@@ -1,5 +1,6 @@
 """The diagnosis report. Its size is bounded, however many recordings it covers."""
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -24,6 +25,7 @@ def write_diagnosis_report(results: Sequence[Result], target: str | Path) -> Non
         Path(target),
         "diagnosis.html",
         diagnoses=diagnoses,
+        folder=_shared_folder(diagnoses),
         rows=[diagnoses[index] for index in sorted(ranked[:_MOST_ROWS])],
         details=[diagnoses[index] for index in sorted(ranked[:_MOST_DETAILS])],
         failures=[result for result in results if isinstance(result, Failure)],
@@ -35,6 +37,12 @@ def write_diagnosis_report(results: Sequence[Result], target: str | Path) -> Non
         in_words=in_words,
         stands_out_db=STANDS_OUT_DB,
     )
+
+
+def _shared_folder(diagnoses: Sequence[Diagnosis]) -> str:
+    """The folder that every name starts with, which the report states once."""
+    folders = [f"{folder}{os.sep}" for folder in Path(diagnoses[0].file).parents] if diagnoses[1:] else []
+    return next((folder for folder in folders if all(each.file.startswith(folder) for each in diagnoses)), "")
 
 
 def _by_interest(diagnoses: Sequence[Diagnosis], histories: Sequence[Trend]) -> list[int]:
