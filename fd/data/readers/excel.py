@@ -2,6 +2,7 @@
 
 import io
 from dataclasses import replace
+from datetime import date
 from pathlib import Path
 
 from python_calamine import CalamineWorkbook
@@ -30,4 +31,6 @@ def read(path: Path) -> list[Channel]:
 
 
 def _cell(value: object) -> str:
+    if type(value) is date:  # a timestamp at midnight arrives without its time
+        return f"{value} 00:00:00"
     return repr(value).removesuffix(".0") if isinstance(value, float) else " ".join(str(value).split())

@@ -16,6 +16,7 @@ from fd.errors import InputError
 _DELIMITERS = ("\t", ";", "|", ",", text.SPACES)  # on a tie the first wins, as in `0,1;0,2`
 _ONE_COLUMN = "\t"
 _SAMPLE_ROWS = 120
+_TITLE_NUMBER_ROWS = 3  # so few rows of numbers above a header are settings, not samples
 _VALUES = ("number", "stamp")
 
 
@@ -28,6 +29,7 @@ class Layout:
     kinds: dict[int, str]  # `number` or `stamp`, for each column that holds values
     required: list[int]  # the columns that have a value in most rows
     headers: dict[int, tuple[str, str | None]]  # name and unit
+    width: int  # cells in a row; a number beyond them shows that the row is damaged
     title: list[str]  # the lines above the column names
 
 
@@ -56,7 +58,9 @@ def find_layout(source: str, lines: Sequence[str], first: int = 0) -> Layout:
     kinds = dict(sorted((_columns(rows[:1])[0] | _columns(rows)[0] | kinds).items()))
     decimal, group = _marks(source, rows, kinds)
     headers, title = _headers(lines[:start], delimiter, kinds, rows[0])
-    return Layout(delimiter, decimal, group, start, kinds, required, headers, title)
+    above = [len(text.split(line, delimiter)) for line in lines[:start] if line not in title]
+    width = max(median_high(map(len, rows)), max(kinds) + 1, *above)
+    return Layout(delimiter, decimal, group, start, kinds, required, headers, width, title)
 
 
 def is_comment(line: str) -> bool:
@@ -112,21 +116,25 @@ def _columns(rows: Sequence[list[str]]) -> tuple[dict[int, str], list[int]]:
 
 def _start(lines: Sequence[str], first: int, delimiter: str, required: dict[int, str]) -> int | None:
     """The first line of samples. Damaged rows count as samples, so that they get reported."""
-    start = None
+    start, earliest, full_rows = None, None, 0
     for index in range(first, len(lines) if required else 0):
         cells = text.split(lines[index], delimiter)
-        if not any(cells):
+        if not any(cells) or is_comment(lines[index]):
+            continue
+        if start is None and _numbers_columns(cells, lines[index + 1 : index + 4]):
             continue
         found = [text.kind(cells[column]) if column < len(cells) else None for column in required]
-        if is_comment(lines[index]) or _numbers_columns(cells, lines[index + 1 : index + 4]):
-            start = None
-        elif found == list(required.values()):
-            return index if start is None else start
+        if found == list(required.values()):
+            start = index if start is None else start
+            earliest = start if earliest is None else earliest
+            if (full_rows := full_rows + 1) > _TITLE_NUMBER_ROWS:
+                return start
         elif None in found or ("text" in found and (_is_word(cells[0]) or not set(found) & set(_VALUES))):
-            start = None
+            if not full_rows or set(found) == {"text"}:
+                start, full_rows = None, 0
         elif start is None and any(cell.strip("-") for cell in cells) and set(found) != {"blank"}:
             start = index
-    return None
+    return earliest
 
 
 def _is_word(cell: str) -> bool:

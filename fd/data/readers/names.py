@@ -55,7 +55,7 @@ def split_unit(header: str) -> tuple[str, str | None]:
         return match[1], match[2]
     if match := re.search(r"_(mm?|in)_(s2?)$", header):
         return header, "/".join(match.groups())
-    if (match := re.fullmatch(r".+?(?:[_ /]| in )([^_ ]+)", header)) and is_unit(match[1]):
+    if (match := re.fullmatch(r"(?!.*\b\d+ \S+$).+?(?:[_ /]| in )([^_ ]+)", header)) and is_unit(match[1]):
         return header, match[1]
     return header, header if plain(header) in {*SECONDS, "rpm", "g"} else None
 

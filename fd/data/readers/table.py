@@ -125,6 +125,8 @@ class Body:
                 column: self._value(cells[column], kind) if column < len(cells) else None
                 for column, kind in layout.kinds.items()
             }
+            if layout.width - 1 in values and text.kind("".join(cells[layout.width :][:1])) == "number":
+                values = dict.fromkeys(values)
             opens_or_closes = line.count('"') % 2 == 1
             if all(values[column] is not None for column in layout.required):
                 self._footer, self._in_quotes = None, opens_or_closes

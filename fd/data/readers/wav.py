@@ -14,8 +14,7 @@ _UNKNOWN_SIZES = {0x7FFFFFFF, 0xFFFFFFFF}  # what a recorder writes that cannot 
 
 
 def read(path: Path) -> list[Channel]:
-    with path.open("rb") as file:
-        info = soundfile.info(file)
+    info = soundfile.info(path)
     check_size(path, columns=info.channels)
     # libsndfile reads whatever part is there, and mentions the shortfall only in its log.
     sizes = re.search(r"^data : (\d+) \(should be (\d+)\)", info.extra_info, re.MULTILINE)
@@ -26,8 +25,7 @@ def read(path: Path) -> list[Channel]:
         )
 
     def samples(index: int, start: int, stop: int) -> np.ndarray:
-        with path.open("rb") as file:
-            return soundfile.read(file, start=start, stop=stop, always_2d=True)[0][:, index]
+        return soundfile.read(path, start=start, stop=stop, always_2d=True)[0][:, index]
 
     return [
         Channel(

@@ -96,13 +96,14 @@ def test_a_bad_value_is_reported_at_its_line_and_spoils_one_channel(tmp_path_fac
         "time,accel\nSensitivity,100\n" + rows("{t:.6f},{x}"),
         "t,accel\n" + rows("{t:.6f},{x}") + "Mean,0.01\nEnd of export",
         "accel,note\n" + rows('{x},"first\nsecond"'),
+        "Rate,Speed\n12000,1797\n\ntime,accel\n" + rows("{t:.6f},{x}"),
         "ball_800rpm\n" + rows("{x}"),
         "fault\n" + rows("{x}"),
         "v_mm_s\n" + rows("{x}"),
         "accel,label,load\n" + rows("{x},1,2"),
         "accel,rpm\n" + rows("{x},").replace(",", ",1797", 1),
     ],
-    ids=range(15),
+    ids=range(16),
 )
 def test_only_the_signal_is_taken(write, content):
     np.testing.assert_allclose(read_recording(write(content), FS).samples, X[:300, 0], atol=1e-6)
@@ -168,10 +169,11 @@ def test_two_columns_of_counts_need_a_header(write):
         ("a,b\n" + rows("{x},{y}"), "2 channels: 0 = a, 1 = b"),
         (rows("{x},{y}").replace(".", ","), "columns or decimals"),
         (rows("{x}").replace("\n", ","), "limit of 256 columns"),
+        ("fs=12000\na,b\n" + rows("{i},{x}").replace("\n9,", "\n9,0,"), "line 12: .*no valid value"),
         ("1.5," * 100_000, "line is over"),
         ("fs: 12000\na\n" + rows("{x}", 9) + '""\n' + rows("{x}", 9), "line 12: the value is missing"),
     ],
-    ids=range(13),
+    ids=range(14),
 )
 def test_refusals_name_file_and_cause(write, content, message):
     with pytest.raises(InputError, match=f"drive end.csv.*{message}"):
