@@ -11,7 +11,7 @@ from fd.errors import InputError
 from fd.inputs.base import Input
 from fd.signals.bearing import FAULTS, Orders
 from fd.signals.envelope import BANDS, Spectra, envelope_spectra, usable_hz
-from fd.signals.lines import HARMONICS, Lines, find_lines, top_order
+from fd.signals.lines import HARMONICS, Lines, find_lines, needed_hz, top_order
 from fd.signals.recording import Machine, Recording
 from fd.signals.speed import refine_speed
 
@@ -35,8 +35,8 @@ class Order(Input):
             isinstance(self.revolutions, int | float) and _LEAST_REVOLUTIONS <= self.revolutions <= 1000
         ):
             raise InputError(
-                f"input.revolutions={self.revolutions}: give {_LEAST_REVOLUTIONS} to 1000. In fewer, a fault's "
-                "line merges with the shaft's."
+                f"input.revolutions={self.revolutions}: give {_LEAST_REVOLUTIONS} to 1000. In fewer, "
+                "a fault's line merges with the shaft's."
             )
 
     def window(self, machine: Machine, samples: int) -> int:
@@ -59,7 +59,9 @@ class Order(Input):
 
 def _at_faults(lines: Lines, orders: Orders) -> np.ndarray:
     """`(batch, bands, faults, FAULT_COLUMNS)`: each fault's lines, and the sidebands of its load zone."""
-    carriers = np.array([orders.ftf if fault == "ball" else 1.0 for fault in FAULTS])
+    # A cage has no load zone, so its columns go to higher harmonics: it knocks, where a ball only swells.
+    spacing = {"ball": orders.ftf, "cage": len(HARMONICS) * orders.ftf}
+    carriers = np.array([spacing.get(fault, 1.0) for fault in FAULTS])
     far = (lines.heights(offsets=-2 * carriers) + lines.heights(offsets=2 * carriers)) / 2
     # A ball that skids leaves a hump in place of a line.
     smeared = lines.heights(np.outer(HARMONICS, 1 + _SMEAR).ravel())
@@ -99,10 +101,10 @@ def _speed_and_orders(machine: Machine, name: str) -> tuple[float, Orders]:
             f"{name} has no {lacking}, which input=order needs. State rpm, and one of bearing, geometry and "
             "orders, or use input=spectrum."
         )
-    needed_hz = 2 * machine.orders.bpfi * machine.rpm / 60
-    if usable_hz(machine) < needed_hz:
+    if usable_hz(machine) < needed_hz(machine):
         raise InputError(
-            f"{name} holds nothing above {usable_hz(machine):.0f} Hz, but input=order needs {needed_hz:.0f} Hz, "
-            f"twice the inner race's frequency at {machine.rpm:.0f} rpm. Check rate and speed, or record faster."
+            f"{name} holds nothing above {usable_hz(machine):.0f} Hz, but input=order needs "
+            f"{needed_hz(machine):.0f} Hz, twice the inner race's frequency at {machine.rpm:.0f} rpm. "
+            "Check the rate and the speed, or record at a higher rate."
         )
     return machine.rpm, machine.orders

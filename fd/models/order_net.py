@@ -1,9 +1,11 @@
 """A small network for `input=order` that reads every band, and every fault type, with the same weights."""
 
+from typing import Any
+
 import torch
 from torch import Tensor, nn
 
-from fd.errors import InputError
+from fd.errors import InputError, require_count
 from fd.inputs.order import FAULT_COLUMNS, SHAPE
 from fd.models.base import Task
 from fd.models.network import Network
@@ -16,19 +18,24 @@ class OrderNet(Network):
 
     def __init__(self, task: Task, width: int = 32, lr: float = 5e-3, batch_size: int = 128) -> None:
         super().__init__(task, lr, batch_size)
+        require_count("model.width", width)
         if task.shape != SHAPE:
             raise InputError("model=order_net reads only input=order. Use that, or another model.")
         self.lines = nn.Linear(FAULT_COLUMNS, width)
         self.context = nn.Linear(len(FAULTS) * (SHAPE[-1] - FAULT_COLUMNS), width)
         self.fault = nn.Parameter(torch.zeros(len(FAULTS), width))
-        self.band = nn.Parameter(torch.zeros(len(BANDS), 1, width))
         self.row = nn.Sequential(nn.ReLU(), nn.Linear(width, width), nn.ReLU())
         self.head = nn.Sequential(
             nn.Linear(2 * len(FAULTS) * width, 2 * width), nn.ReLU(), nn.Linear(2 * width, task.classes)
         )
 
+    def optimiser(self, steps: int) -> tuple[torch.optim.Optimizer, Any]:
+        # Heavy decay keeps it from leaning on what is peculiar to the simulator, or to a few real bearings.
+        optimiser = torch.optim.AdamW(self.parameters(), self.lr, weight_decay=0.5, fused=True)
+        return optimiser, torch.optim.lr_scheduler.CosineAnnealingLR(optimiser, steps)
+
     def forward(self, inputs: Tensor) -> Tensor:
         rows = (inputs.reshape(-1, len(BANDS), len(FAULTS), SHAPE[-1]) - 0.17) * 8  # noise: about 0 +- 0.5
         context = self.context(rows[..., FAULT_COLUMNS:].flatten(2))[:, :, None]
-        rows = self.row(self.lines(rows[..., :FAULT_COLUMNS]) + context + self.fault + self.band)
+        rows = self.row(self.lines(rows[..., :FAULT_COLUMNS]) + context + self.fault)
         return self.head(torch.cat([rows.amax(dim=1), rows.mean(dim=1)], dim=-1).flatten(1))

@@ -117,7 +117,7 @@ def smoothed(magnitude: np.ndarray, bins: float) -> np.ndarray:
 
 
 def _spectrum(windows: np.ndarray, size: int, taper: float = 0.02) -> np.ndarray:
-    """Of the standardised windows, faded in and out over the share `taper` so that strong tones do not leak."""
+    """Of the standardised windows, faded in and out over the share `taper` so that tones do not leak."""
     centred = (windows - windows.mean(axis=-1, keepdims=True, dtype=np.float64)).astype(np.float32)
     centred /= np.maximum(np.abs(centred).max(axis=-1, keepdims=True), np.finfo(np.float32).tiny)
     centred /= np.maximum(centred.std(axis=-1, keepdims=True), np.finfo(np.float32).tiny)

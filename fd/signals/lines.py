@@ -6,6 +6,7 @@ import numpy as np
 
 from fd.signals.bearing import FAULTS, Orders
 from fd.signals.envelope import MAINS_HZ, Spectra
+from fd.signals.recording import Machine
 
 HARMONICS = np.arange(1, 5)
 SLIP = 0.015  # how far a fault's line may lie from where pure rolling puts it
@@ -31,6 +32,12 @@ class Lines:
 def top_order(orders: Orders) -> float:
     """How far a spectrum must reach to hold every fault's harmonics and their sidebands."""
     return float(max(map(orders.impact, FAULTS)) * HARMONICS[-1] * (1 + SLIP) + 2.5)
+
+
+def needed_hz(machine: Machine) -> float:
+    """The least bandwidth whose envelope can hold two harmonics of every fault."""
+    assert machine.rpm is not None and machine.orders is not None
+    return 2 * machine.orders.bpfi * machine.rpm / 60
 
 
 def without_mains(spectra: Spectra, rpm: float, multiple: int = 2) -> Spectra:

@@ -30,7 +30,9 @@ class Defect:
     slip: float = 0.0  # the share by which the cage runs slower than pure rolling would have it
     jitter: float = 0.01  # deviation of each interval between impacts, as a share of it; it accumulates
     modulation: float = 0.0  # 0 to 1: how much weaker the impacts are outside the load zone
+    sharpness: float = 4.0  # of the load zone: the more clearance, the narrower it is
     scatter: float = 0.1  # deviation of the logarithm of an impact's strength
+    unevenness: float = 0.0  # likewise, between the elements that take turns to strike a race
     contrast: float = 0.3  # 0 to 1: how much more weakly a ball's blow on the inner race is heard
     contact: float = 1.0  # the share of the time in which the damage is in the rolling track
 
@@ -59,10 +61,12 @@ def impacts(defect: Defect, orders: Orders, angle: np.ndarray, rng: np.random.Ge
     # An inner race carries its damage through the load zone once per turn of the shaft, and a ball once per
     # turn of the cage. Damage on the outer race stays put, and feels only the rotating load of unbalance.
     carrier = rolling.ftf if defect.fault == "ball" else 1.0
-    load = np.cos(np.pi * (carrier * at + rng.random())) ** 4
+    load = np.abs(np.cos(np.pi * (carrier * at + rng.random()))) ** defect.sharpness
     strength *= 1 - defect.modulation * (1 - load)
     if defect.fault == "ball":
         strength[rng.integers(2) :: 2] *= 1 - defect.contrast
+    elif defect.unevenness and defect.fault != "cage":
+        strength *= np.resize(rng.lognormal(0, defect.unevenness, round(orders.bpfi + orders.bpfo)), count)
     if defect.contact < 1:  # a ball's axis drifts, and takes the damage out of the track for a few turns
         spell = np.interp(at, np.linspace(at[0], at[-1], size := int(np.ptp(at) / 3) + 2), rng.random(size))
         strength *= spell <= np.quantile(spell, defect.contact)

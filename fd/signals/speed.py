@@ -43,7 +43,7 @@ def refine_speed(recording: Recording) -> Recording:
 
 
 def _comb(spectra: Spectra, orders: np.ndarray) -> np.ndarray:
-    """The evidence for lines at `orders`, at each of `_RATIOS`. Many modest lines outweigh a single tall one."""
+    """The evidence for lines at `orders`, at each of `_RATIOS`. Many modest lines outweigh a tall one."""
     heights = np.sqrt(np.mean(spectra.heights**2, axis=(0, 1)))
     found = np.interp(_RATIOS[:, None] * orders, spectra.orders, heights)
     return np.log(np.maximum(found / 2.5, 1)) @ (np.arange(1, len(orders) + 1) ** -0.75)

@@ -1,0 +1,88 @@
+"""Simulated faults for the user's own speed and bearing, alone or laid over their healthy recordings."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from fd.augment.waveform import Material, Waveform
+from fd.errors import InputError, require_count
+from fd.signals.bearing import FAULTS, NORMAL
+from fd.signals.envelope import usable_hz
+from fd.signals.lines import needed_hz
+from fd.signals.recording import Machine, Recording
+from fd.signals.scenes import Scene, any_orders
+from fd.signals.windows import Batch
+
+# The chance that a scene is shown in each state. A ball's damage takes the most forms, and explains
+# lines at the cage frequency far more often than a broken cage does.
+_CHANCE = {NORMAL: 1.0, "inner": 0.44, "outer": 0.44, "ball": 1.0, "cage": 0.12}
+_GROUP = 8  # scenes that share a machine
+_GROUP_SAMPLES = 1 << 21
+
+
+@dataclass(frozen=True)
+class Physics(Waveform):
+    scenes: int = 1600  # each gives a healthy window and, on average, the same window with two faults
+    mix: float = 0.5  # the share of scenes built on real healthy signal, if there is any
+    # The share of scenes with a random bearing in place of the user's. Without them, a model learns the
+    # accidents of one geometry, such as a fault line that falls on a shaft harmonic.
+    other_bearings: float = 0.75
+
+    def __post_init__(self) -> None:
+        require_count("waveform.scenes", self.scenes)
+        for key in ("mix", "other_bearings"):
+            if not (isinstance(share := getattr(self, key), int | float) and 0 <= share <= 1):
+                raise InputError(f"waveform.{key}={share}: give a share from 0 to 1.")
+
+    def supplies(self, labels: Sequence[str]) -> Sequence[str]:
+        classes = (NORMAL, *FAULTS)
+        if others := sorted(set(labels) - set(classes)):
+            raise InputError(
+                f"waveform=physics simulates the classes {', '.join(classes)}, and cannot tell what "
+                f"{', '.join(others)} would sound like. Use those names as labels, or waveform=jitter."
+            )
+        return classes
+
+    def __call__(self, material: Material, rng: np.random.Generator) -> Iterator[Batch]:
+        if not all(machine.rpm and machine.orders for machine in material.machines):
+            raise InputError(
+                "waveform=physics needs the speed and bearing of every recording. State data.rpm, and one of "
+                "data.bearing, data.geometry and data.orders, or use waveform=jitter."
+            )
+        healthy = [
+            recording
+            for recording in material.recordings
+            if recording.label == NORMAL and len(recording) >= material.window(recording.machine)
+        ]
+        made = 0
+        while made < self.scenes:
+            real = healthy[rng.integers(len(healthy))] if healthy and rng.random() < self.mix else None
+            machine = real.machine if real else material.machines[rng.integers(len(material.machines))]
+            length = material.window(machine)
+            count = max(1, min(_GROUP, _GROUP_SAMPLES // length, self.scenes - made))
+            if rng.random() < self.other_bearings:
+                other = replace(machine, orders=any_orders(rng))
+                machine = other if usable_hz(other) >= needed_hz(other) else machine
+            # The first group has every class, however few scenes are asked for.
+            chances = _CHANCE if made else dict.fromkeys(_CHANCE, 1.0)
+            yield from _group(machine, length, count, real, chances, rng)
+            made += count
+
+
+def _group(
+    machine: Machine,
+    length: int,
+    count: int,
+    real: Recording | None,
+    chances: dict[str, float],
+    rng: np.random.Generator,
+) -> Iterator[Batch]:
+    """`count` scenes of one machine, in a batch for each class."""
+    starts = rng.integers(len(real) - length + 1, size=count) if real else np.zeros(count, int)
+    scenes = [Scene(machine, length, rng, real.samples[at : at + length] if real else None) for at in starts]
+    for label, chance in chances.items():
+        chosen = np.flatnonzero(rng.random(count) < chance)
+        if len(chosen):
+            batch = Batch(np.stack([scenes[index].window(label) for index in chosen]), machine, label)
+            yield replace(batch, source=real.name, starts=real.start + starts[chosen]) if real else batch

@@ -1,0 +1,52 @@
+"""`python -m fd.cli.builtin [KEY=VALUE...]` rebuilds the model that `diagnose.py` uses when given none."""
+
+import shutil
+import sys
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+import hydra
+import numpy as np
+import torch
+
+from fd.augment.waveform import Material, Waveform
+from fd.cli.app import CONF, exit_on_bad_input, plain_config
+from fd.components import build
+from fd.inputs.base import Input
+from fd.inputs.order import SHAPE
+from fd.models.base import Classifier, Task
+from fd.models.saved import save_model
+from fd.models.trained import TrainedModel
+from fd.signals.scenes import any_machine
+from fd.training.classifying import fit_classifier
+from fd.training.examples import Encoder, gather
+from fd.training.job import Job
+
+FOLDER = Path(__file__).resolve().parents[1] / "diagnosis" / "builtin"
+_RECIPE = ["experiment=auto_physics", "waveform.scenes=8000", "trainer.max_steps=1200"]
+
+
+def rebuild(folder: Path, overrides: Sequence[str] = ()) -> None:
+    """Trains the default pipeline on simulated machines of every speed, rate and bearing alone."""
+    with hydra.initialize_config_dir(str(CONF), version_base="1.3"):
+        config = plain_config(hydra.compose("train", [*_RECIPE, *overrides]))
+    rng = np.random.default_rng(config["seed"])
+    input, waveform = build(Input, config["input"]), build(Waveform, config["waveform"])
+    classes = tuple(waveform.supplies([]))
+    machines = [any_machine(rng) for _ in range(config["waveform"]["scenes"])]
+    batches = waveform(Material([], machines, lambda machine: input.window(machine, 0)), rng)
+    torch.manual_seed(config["seed"])
+    classifier = build(Classifier, config["model"], Task(SHAPE, len(classes)))
+    with tempfile.TemporaryDirectory() as logs:
+        job = Job(config, Path(logs))
+        examples = gather(map(Encoder(input, classes, torch.device("cpu")), batches), job.scratch)
+        fit_classifier(classifier, examples, None, None, job)
+    shutil.rmtree(folder, ignore_errors=True)
+    save_model(TrainedModel(classifier, classes, config["input"], config["model"], None, None, 0), folder)
+
+
+if __name__ == "__main__":
+    with exit_on_bad_input():
+        rebuild(FOLDER, sys.argv[1:])
+    print(f"Wrote {FOLDER}")
