@@ -13,6 +13,9 @@ from fd.signals.recording import Recording
 
 STANDS_OUT_DB = 14.0  # five times the floor; healthy machines have stray lines up to about this height
 _FURTHER_DB = 12.0  # asked of a harmonic once the first one stands out
+# A strong fault leaves fainter lines at the other parts' frequencies, above all at the cage's, since its
+# rolling elements strike unequally. Lines this far below the strongest fault's are taken for such an echo.
+_ECHO_DB = {"inner": 15.0, "outer": 15.0, "ball": 15.0, "cage": 6.0}
 _REVOLUTIONS = 60
 _STRETCHES = 24
 _TOP_ORDER = 24.0  # when the bearing is not known
@@ -78,12 +81,13 @@ def fault_lines(envelope: Envelope, recording: Recording) -> tuple[FaultLines, .
     assert recording.rpm is not None and recording.orders is not None
     lines = find_lines(envelope.spectra, recording.orders, recording.rpm)
     heights_db = _decibels(lines.heights()[0].max(axis=0))  # (faults, harmonics)
+    strengths_db = np.average(heights_db, axis=1, weights=1 / HARMONICS)
     found: list[FaultLines] = []
-    for index in np.argsort(-(heights_db @ (1 / HARMONICS))):
+    for index in np.argsort(-strengths_db):
         hz = lines.orders[0, index] * envelope.shaft_hz * HARMONICS
         stands_out = heights_db[index] >= np.where(HARMONICS == 1, STANDS_OUT_DB, _FURTHER_DB)
         stands_out &= [not explains(found, recording, at, 1.5 * envelope.resolution_hz) for at in hz]
-        stands_out &= stands_out[0]
+        stands_out &= stands_out[0] & (strengths_db.max() - strengths_db[index] < _ECHO_DB[FAULTS[index]])
         harmonics = map(
             Harmonic, HARMONICS.tolist(), hz.tolist(), heights_db[index].tolist(), stands_out.tolist()
         )

@@ -79,7 +79,10 @@ class Diagnosis:
     def further_faults(self) -> list[str]:
         """Beside a fault, the others whose lines stand out as well."""
         standing = [lines.fault for lines in self.evidence.faults if lines.stands_out]
-        return [fault for fault in standing if self.is_fault and fault not in self.verdict.lower()]
+        named = self.verdict.lower()
+        if "ball" in named:  # a damaged ball comes round with the cage, and so marks the cage frequency too
+            named += " cage"
+        return [fault for fault in standing if self.is_fault and fault not in named]
 
     @property
     def summary(self) -> str:

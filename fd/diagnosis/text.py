@@ -14,7 +14,7 @@ def footnotes(results: Sequence[Result]) -> list[str]:
     notes = {
         '"No bearing-fault pattern found" is not a clean bill of health: early damage, poor lubrication and '
         "faults elsewhere in the machine may not show.": any(each.verdict == NORMAL for each in diagnoses),
-        "The built-in model is trained and calibrated on simulated signal only. Weigh its probabilities "
+        "The built-in model has seen simulated signal only. Weigh its probabilities "
         "against the evidence.": any(each.built_in for each in diagnoses),
         "The probabilities are uncalibrated, as the model had too little data to validate on: they rank the "
         "classes, but may be overconfident.": any(

@@ -12,11 +12,13 @@ from fd.diagnosis.suitability import reads_orders, too_slow, unfamiliar, with_be
 from fd.diagnosis.survey import Survey
 from fd.errors import InputError
 from fd.models.trained import TrainedModel
-from fd.signals.bearing import NORMAL
+from fd.signals.bearing import FAULTS, NORMAL
 from fd.signals.recording import Recording
+from fd.signals.windows import Batch
 
 _BLOCK = 1 << 22  # samples prepared at once, so that memory does not grow with the recording
 _LEAST_SAMPLES = 256
+_LEAST_REVOLUTIONS = 18
 _LEAST_PROBABILITY = 0.5
 _SPELL_SECONDS = 5.0
 _SPEED_NOTE = 0.02
@@ -35,7 +37,7 @@ def diagnose_recording(stated: Recording, model: TrainedModel, file: str, channe
         windows = _predict(model, recording)
         stranger = unfamiliar(model, stated)
         survey = Survey.of(stated if stranger else recording)
-        reasons = signal_problems(survey) or ([stranger] if stranger else [])
+        reasons = signal_problems(survey) or ([stranger] if stranger else _baseless(model, survey, windows))
 
     if reasons:  # a classifier is as sure of itself on nonsense as on anything, so its figures are withheld
         windows, probabilities = windows[:0], np.full(len(model.classes), 1 / len(model.classes))
@@ -65,17 +67,34 @@ def _predict(model: TrainedModel, recording: Recording) -> np.ndarray:
     # However slow the shaft, a block holds many windows.
     block = max(_BLOCK, 8 * model.window_length(recording))
     edges = np.linspace(0, len(recording), math.ceil(samples / block) + 1).astype(int)
-    return np.concatenate([model.predict(model.prepare(recording.piece(*span))) for span in pairwise(edges)])
+    return np.concatenate([_predict_block(model, recording.piece(*span)) for span in pairwise(edges)])
+
+
+def _predict_block(model: TrainedModel, block: Recording) -> np.ndarray:
+    prepared = model.prepare(block)
+    revolutions = block.seconds * (block.rpm or 0) / 60
+    # Loggers often take one-second snapshots, and an order spectrum of a shorter window is only less sharp.
+    if (
+        reads_orders(model)
+        and revolutions >= _LEAST_REVOLUTIONS
+        and len(prepared) < model.window_length(prepared)
+    ):
+        return model.predict_batch(Batch(prepared.samples[None], prepared.machine))
+    return model.predict(prepared)
+
+
+def _baseless(model: TrainedModel, survey: Survey, windows: np.ndarray) -> list[str]:
+    """Tones and noise are never a bearing fault. A user's own class, such as unbalance, may be just that."""
+    best = model.classes[model.pool(windows).argmax()]
+    if best != NORMAL and (best in FAULTS or not model.profile) and lifeless(survey):
+        return ["The signal holds only steady tones and noise, without the impacts of a damaged bearing."]
+    return []
 
 
 def _doubts(model: TrainedModel, survey: Survey, windows: np.ndarray, pooled: np.ndarray) -> list[str]:
     """Why the model's answer is not passed on, although the signal is fit for it."""
     best = model.classes[pooled.argmax()]
     standing = [lines.fault for lines in survey.faults if lines.stands_out]
-    if best != NORMAL and (reads_orders(model) or not model.profile) and lifeless(survey):
-        return [
-            "The signal holds only steady tones and noise, with none of the impacts of a damaged bearing."
-        ]
     if pooled.max() < _LEAST_PROBABILITY and best not in standing:
         rivals = " and ".join(f"{model.classes[i]} ({pooled[i]:.0%})" for i in np.argsort(-pooled)[:2])
         return [f"The model cannot decide between {rivals}. A longer recording may settle it."]

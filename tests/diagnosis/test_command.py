@@ -1,0 +1,159 @@
+import json
+import re
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+import soundfile
+
+import fd
+from fd.cli.diagnose import main
+
+ROOT = Path(__file__).parents[2]
+MACHINE = ["--rpm", "1500", "--bearing", "6205"]
+
+
+@pytest.fixture
+def run(capsys):
+    def command(*arguments):
+        try:
+            main(list(map(str, arguments)))
+        except SystemExit as stop:
+            return stop.code, *capsys.readouterr()
+        return 0, *capsys.readouterr()
+
+    return command
+
+
+@pytest.fixture
+def wav(vibration):
+    def write(path, *faults):
+        soundfile.write(path, vibration(*faults, seconds=2.5) / 30, 12000, format="WAV")
+        return path
+
+    return write
+
+
+def test_bad_files_and_channels_do_not_stop_the_rest(run, wav, vibration, tmp_path):
+    wav(tmp_path / "a, 内圈 1.wav", "inner")
+    (tmp_path / "b.wav").write_bytes(b"RIFF....")
+    soundfile.write(tmp_path / "c.wav", np.stack([np.zeros(48000), vibration("outer") / 30], axis=1), 12000)
+    status, out, err = run(tmp_path, tmp_path / "absent.csv", *MACHINE, "--json")
+    results = json.loads(out)
+    assert status == 2 and err.count("Error:") == 3
+    assert [result.get("verdict") for result in results] == ["inner", None, None, "outer", None]
+    assert "flat" in results[2]["error"] and results[4]["file"].endswith("absent.csv")
+    assert (results[0]["fs"], results[0]["samples"], results[0]["channel"]) == (12000, 30000, "0")
+    assert sum(results[0]["probabilities"].values()) == pytest.approx(1)
+    assert results[0]["evidence"]["faults"][0]["harmonics"][0]["height_db"] > 14
+
+
+def test_normal_is_no_clean_bill_of_health(run, wav, tmp_path):
+    status, out, _ = run(wav(tmp_path / "a.wav"), *MACHINE, "--unit", "g")
+    assert status == 0
+    for words in (
+        "no bearing-fault pattern found",
+        "not a clean bill",
+        "simulated",
+        "kurtosis",
+        "crest",
+        "mm/s",
+    ):
+        assert words in out
+
+
+def test_a_stated_rate_overrules_a_lone_file_but_not_one_of_a_batch(run, wav, vibration, tmp_path):
+    np.save(tmp_path / "b.npy", vibration())
+    paths = wav(tmp_path / "a.wav"), tmp_path / "b.npy"
+    alone, batch = (
+        json.loads(run(*each, *MACHINE, "--fs", 11000, "--json")[1]) for each in (paths[:1], paths)
+    )
+    assert [result["fs"] for result in alone + batch] == [11000, 12000, 11000]
+    assert "12000 Hz" in alone[0]["notes"][0] and "11000 Hz" in batch[0]["notes"][0]
+
+
+def test_a_manifest_gives_each_file_its_facts_and_the_trend_its_order(run, vibration, tmp_path):
+    rows = ["path,fs,rpm,bearing,time,point", "lost.npy,12000,1500,6205,2024-05-09,pump"]
+    for name, day, rpm, faults in [("a", 4, 1200, ["outer"]), ("b", 1, 1500, []), ("c", 3, 1800, ["outer"])]:
+        np.save(tmp_path / f"{name}.npy", vibration(*faults, rpm=rpm, seconds=2.5))
+        rows.append(f"{name}.npy,12000,{rpm},6205,2024-05-0{day},pump")
+    (tmp_path / "manifest.csv").write_text("\n".join(rows))
+    for arguments in ([tmp_path], ["--manifest", tmp_path / "manifest.csv"]):
+        status, out, err = run(*arguments, "--json", "--report", tmp_path / "report.html")
+        assert status == 2 and "lost.npy" in err
+        assert {Path(result["first_fault"]).name for result in json.loads(out) if "verdict" in result} == {
+            "c.npy"
+        }
+        assert "first appeared in c.npy (2024-05-03" in (tmp_path / "report.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ([], "--rpm"),
+        (["--rpm", "1500", "--bearing", "9999"], "6205"),
+        (["--rpm", "nan"], "positive"),
+        (["--rpm", "1500", "--geometry", "9,8"], "four numbers"),
+        (["--rpm", "1500", "--orders", "162,107,70,12"], "not in Hz"),
+        ([*MACHINE, "--channel", "3"], "Choose from"),
+        ([*MACHINE, "--unit", "volt"], "mm/s"),
+        ([*MACHINE, "--model", "nowhere"], "nowhere"),
+        ([*MACHINE, "--manifest", "nowhere.csv"], "nowhere.csv"),
+        ([*MACHINE, "--report", "recording.csv"], ".html"),
+        ([*MACHINE, "--watch"], "folders"),
+    ],
+)
+def test_bad_options_exit_with_a_remedy(arguments, words, run, wav, tmp_path):
+    status, _, err = run(wav(tmp_path / "a.wav"), *arguments)
+    assert status == 2 and words in err.splitlines()[-1]
+
+
+def test_an_empty_folder_is_an_error(run, tmp_path):
+    status, _, err = run(tmp_path, *MACHINE)
+    assert status == 2 and "no recordings" in err
+
+
+def test_a_watch_diagnoses_each_new_file_once(run, wav, tmp_path, monkeypatch):
+    def logger():
+        whole = wav(tmp_path / "2.part", "outer").read_bytes()
+        for size in (1000, 20000, len(whole)):
+            (tmp_path / "2.wav").write_bytes(whole[:size])
+            yield
+        yield from range(3)
+        raise KeyboardInterrupt
+
+    wav(tmp_path / "1.wav")
+    steps = logger()
+    monkeypatch.setattr("fd.cli.diagnosing.sleep", lambda _: next(steps))
+    monkeypatch.setattr("signal.signal", lambda *_: None)
+    report = tmp_path / "live.html"
+    status, out, _ = run(tmp_path, *MACHINE, "--watch", "--settle", 1e-9, "--json", "--report", report)
+    assert status == 0
+    assert [json.loads(line)["verdict"] for line in out.splitlines()] == ["normal", "outer"]
+    assert "2.wav" in report.read_text("utf-8")
+
+
+def test_the_report_is_offline_escaped_and_bounded(vibration, tmp_path):
+    diagnosis = fd.diagnose(vibration("outer"), fs=12000, rpm=1500, bearing="6205", unit=r"$\bad{$")
+    names = [f"<script>{number}内圈\udcff.wav" for number in range(1500)]
+    fd.write_diagnosis_report([replace(diagnosis, file=name) for name in names], tmp_path / "report.html")
+    page = (tmp_path / "report.html").read_text("utf-8")
+    assert "<script>" not in page and "&lt;script&gt;1499内圈" in page
+    assert all(link.startswith(("data:", "#")) for link in re.findall(r'(?:src|href)="([^"]*)', page))
+    for title in ("Trend", "Envelope spectrum", "Waveform", "Probability over time"):
+        assert title in page
+    assert len(page) < 4e6
+
+
+def test_the_command_loads_no_training_or_plotting_library(wav, tmp_path):
+    code = (
+        "import sys, fd; assert 'numpy' not in sys.modules;"
+        "from fd.cli.diagnose import main; main(sys.argv[1:]); print(*sys.modules)"
+    )
+    command = [sys.executable, "-c", code, wav(tmp_path / "a.wav", "outer"), *MACHINE]
+    out = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=True).stdout
+    heavy = {"pytorch_lightning", "diffusers", "sklearn", "matplotlib", "scipy.signal", "hydra", "pandas"}
+    assert "Verdict: outer" in out and not heavy & set(out.split())

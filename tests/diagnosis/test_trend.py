@@ -1,0 +1,57 @@
+from dataclasses import replace
+from datetime import datetime
+
+import pytest
+
+import fd
+from fd.diagnosis.trend import trends
+from fd.diagnosis.watch import Watcher
+
+
+@pytest.fixture(scope="module")
+def snapshot(vibration, stubborn):
+    diagnosis = fd.diagnose(vibration(seconds=1), stubborn(), fs=12000)
+    return lambda file, verdict, **rest: replace(diagnosis, file=file, verdict=verdict, **rest)
+
+
+@pytest.mark.parametrize(
+    ("verdicts", "onset"),
+    [
+        ("normal normal outer outer", 2),
+        ("normal outer normal inner uncertain inner", 3),
+        ("normal normal outer", 2),
+        ("outer outer outer", 0),
+        ("normal outer normal", None),
+        ("uncertain uncertain uncertain", None),
+    ],
+)
+def test_the_onset_is_the_first_fault_that_lasts(verdicts, onset, snapshot):
+    series = [snapshot(f"run{8 + number}.wav", verdict) for number, verdict in enumerate(verdicts.split())]
+    [trend] = trends(series[::-1])
+    assert trend.onset is (None if onset is None else series[onset])
+    assert ("not confirmed" in trend.summary) == ("outer normal" in verdicts)
+
+
+def test_times_win_over_names_and_points_and_channels_stay_apart(snapshot):
+    pump = [
+        snapshot(name, verdict, point="pump", time=datetime(2024, 3, day))
+        for name, verdict, day in [("a", "outer", 9), ("b", "normal", 1), ("c", "outer", 5)]
+    ]
+    second_channel = [replace(each, verdict="normal", channel_index=1) for each in pump]
+    found = trends([*pump, *second_channel, snapshot("d", "inner", point="fan")])
+    assert [[each.file for each in trend.snapshots] for trend in found] == [["b", "c", "a"]] * 2
+    assert "c (2024-03-05 00:00:00)" in found[0].summary and found[1].onset is None
+
+
+def test_a_file_is_complete_once_it_stops_changing(tmp_path):
+    watcher, path = Watcher(settle_s=3), tmp_path / "log.csv"
+    path.touch()
+    assert [watcher.completed([path], now) for now in (0, 10)] == [[], []]
+    path.write_text("1")
+    assert watcher.completed([path], 11) == []
+    path.write_text("12")
+    assert [watcher.completed([path], now) for now in (15, 17, 18, 30)] == [[], [], [path], []]
+    path.write_text("123")
+    assert [watcher.completed([path], now) for now in (31, 34)] == [[], [path]]
+    path.unlink()
+    assert watcher.completed([path], 40) == []
