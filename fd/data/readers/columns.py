@@ -64,8 +64,8 @@ def _kind(name: str, unit: str | None, head: np.ndarray) -> str:
     role, counting = names.role(name, unit), counts(head)
     few_values = len(np.unique(head)) <= len(head) / 100 + 1
     swings = min((head > 0).sum(), (head < 0).sum()) > len(head) / 10
-    if (role == "speed" and swings) or (role == "label" and not few_values):
-        role = None  # a signal named for what was recorded, such as `ball_800rpm` or `fault`
+    if (role in ("speed", "rate", "step") and swings) or (role == "label" and not few_values):
+        role = None  # a signal with a name such as `ball_800rpm`, `FS` or `fault`
     if names.plain(unit or "") in names.SECONDS and role != "step" and (counting or few_values):
         return "time"
     if role == "frequency" and counting:

@@ -138,7 +138,7 @@ def _start(lines: Sequence[str], first: int, delimiter: str, required: dict[int,
 
 
 def _is_word(cell: str) -> bool:
-    return text.kind(cell) == "text" and not re.search(r"\d[.,:]\d", cell)
+    return text.kind(cell) == "text" and not re.search(r"\d[.,:]\d", names.plain(cell))
 
 
 def _numbers_columns(cells: list[str], following: Sequence[str]) -> bool:

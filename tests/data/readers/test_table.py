@@ -97,13 +97,14 @@ def test_a_bad_value_is_reported_at_its_line_and_spoils_one_channel(tmp_path_fac
         "t,accel\n" + rows("{t:.6f},{x}") + "Mean,0.01\nEnd of export",
         "accel,note\n" + rows('{x},"first\nsecond"'),
         "Rate,Speed\n12000,1797\n\ntime,accel\n" + rows("{t:.6f},{x}"),
+        "FS\n" + rows("{x}"),
         "ball_800rpm\n" + rows("{x}"),
         "fault\n" + rows("{x}"),
         "v_mm_s\n" + rows("{x}"),
         "accel,label,load\n" + rows("{x},1,2"),
         "accel,rpm\n" + rows("{x},").replace(",", ",1797", 1),
     ],
-    ids=range(16),
+    ids=range(17),
 )
 def test_only_the_signal_is_taken(write, content):
     np.testing.assert_allclose(read_recording(write(content), FS).samples, X[:300, 0], atol=1e-6)
