@@ -17,6 +17,9 @@ hydra:
     root:
       level: WARNING
       handlers: [console]
+    formatters:
+      simple:
+        format: "%(message)s"
     handlers:
       file:
         delay: true

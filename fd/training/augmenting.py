@@ -17,7 +17,7 @@ from fd.training.examples import chunks, gather, unsourced
 from fd.training.generating import generate
 from fd.training.job import Job
 
-_FLOW_KEYS = ("ratio", "keep_real", "stop_on_plateau")
+_FLOW_KEYS = ("ratio", "keep_real", "stop_on_plateau", "lessons")
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,8 +39,13 @@ def check_augmenter(config: Settings, shape: tuple[int, ...], classes: int) -> N
         build(Augmenter, _own_settings(config), shape, classes)
 
 
-def augment(train: Examples, real: Counter[str], classes: Sequence[str], signal: str, job: Job) -> Augmented:
-    """`real` counts each class's real windows, and `signal` is the digest of the training recordings."""
+def augment(
+    train: Examples, taught: Examples, real: Counter[str], classes: Sequence[str], signal: str, job: Job
+) -> Augmented:
+    """A generator learns from `taught`.
+
+    `real` counts each class's real windows, and `signal` is the digest of the training recordings.
+    """
     config = job.config["augment"]
     if config["ratio"] == 0 and config["name"] != "class_weights":
         return Augmented(train, {}, None)
@@ -51,7 +56,7 @@ def augment(train: Examples, real: Counter[str], classes: Sequence[str], signal:
         augmenter.fit(train.inputs, train.labels)
         made, weights = augmenter.sample(counts, job.seed), augmenter.class_weights()
     else:
-        made = generate(_own_settings(config), train, classes, counts, signal, job) if counts else {}
+        made = generate(_own_settings(config), taught, classes, counts, signal, job) if counts else {}
     if made:
         replaced = torch.tensor([] if config["keep_real"] else list(made), dtype=torch.int64)
         added = (unsourced(inputs, label) for label, inputs in made.items())

@@ -29,7 +29,9 @@ def draw_from_run(run: Path, count: int, job: Job) -> None:
             f"{run} has no generator. Train one, for example with model=cnn augment=ddpm and a ratio above 0."
         )
     plan = make_plan(job.config, open_dataset(job.config["data"]).load())
-    train = training_examples(plan, Encoder(plan.input, plan.classes, torch.device("cpu")), job)
+    train = training_examples(
+        plan, Encoder(plan.input, plan.classes, torch.device("cpu")), job.config["waveform"], job
+    )
     real = by_class(train, plan.classes, 2000)
     generated = {}
     for trained in map(load_generator, generator_folders(run)):

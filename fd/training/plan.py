@@ -35,6 +35,11 @@ class Plan:
     def length(self, machine: Machine) -> int:
         return self.input.window(machine, self.window)
 
+    def training_signal(self) -> list[Recording]:
+        if self.parts.kind != "random_windows":
+            return self.parts.train
+        return [cut.recording.piece(start, start + cut.length) for cut in self.train for start in cut.starts]
+
 
 def open_dataset(data: Settings) -> Dataset:
     """Checks the `data` group, and builds the dataset from the keys that are its own."""

@@ -52,12 +52,16 @@ def run(config: Settings, folder: Path, recordings: Sequence[Recording] | None =
     show_data(overview)
     say("Pipeline: " + " ".join(f"{group}={name}" for group, name in overview["pipeline"].items()))
 
-    train = training_examples(plan, encoder, job)
+    train = training_examples(plan, encoder, config["waveform"], job)
     validation = (
         gather(map(encoder, _batches(plan.validation, job, 3)), job.scratch) if plan.validation else None
     )
     signal = digest(*(recording.samples for recording in plan.parts.train))
-    augmented = augment(train, count_windows(plan.train), plan.classes, signal, job)
+    lessons = config["augment"].get("lessons")
+    taught = (
+        training_examples(plan, encoder, lessons, job) if lessons and config["augment"]["ratio"] else train
+    )
+    augmented = augment(train, taught, count_windows(plan.train), plan.classes, signal, job)
     with job.timed("classifier"):
         history = fit_classifier(classifier, augmented.train, validation, augmented.class_weights, job)
 
@@ -73,12 +77,13 @@ def run(config: Settings, folder: Path, recordings: Sequence[Recording] | None =
     return metrics
 
 
-def training_examples(plan: Plan, encoder: Encoder, job: Job) -> Examples:
+def training_examples(plan: Plan, encoder: Encoder, waveform: Settings, job: Job) -> Examples:
     """The real training windows, followed by those of the waveform stage."""
     # Without training signal, the rate, speed and bearing to prepare for are those stated for the test part.
     machines = list(dict.fromkeys(recording.machine for recording in plan.parts.train or plan.parts.test))
-    waveform = build(Waveform, job.config["waveform"])
-    added = waveform(Material(plan.parts.train, machines, plan.length), np.random.default_rng([job.seed, 4]))
+    # The leaky split's training recordings hold its test windows too, so only the training windows are lent.
+    material = Material(plan.training_signal(), machines, plan.length)
+    added = build(Waveform, waveform)(material, np.random.default_rng([job.seed, 4]))
     return gather(map(encoder, _batches(plan.train, job, 2, added)), job.scratch)
 
 

@@ -1,0 +1,16 @@
+# @package _global_
+# Ten classes from half a second of each fault at 2 hp, tested at the other loads, clean and in noise.
+defaults:
+  - sweep
+  - scarce_protocol
+  - _self_
+
+summary:
+  title: Scarce faults
+  metrics: [balanced_accuracy, noisy_balanced_accuracy]
+cases:
+  default: {set: [waveform=vary, input=spectrum, augment=none, model=bp, trainer.max_steps=1500]}
+  default_without_vary: {set: [input=spectrum, augment=none, model=bp, trainer.max_steps=1500]}
+  paper_a: {set: [input=sdp, augment=ddpm, augment.steps=1000, model=cnn]}
+  paper_b: {set: [input=gaf, augment=none, model=parallel_dcnn]}
+  paper_c: {set: [input=wavelet_packet, augment=none, model=deep_forest]}

@@ -1,0 +1,3 @@
+name: spectrum
+segment: 512
+bands: 8
