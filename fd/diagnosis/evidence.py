@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fd.diagnosis.spectrum import spread
+from fd.diagnosis.spectrum import noise_ceiling_db, spread
 from fd.signals.bearing import FAULTS
 from fd.signals.envelope import Spectra, envelope_spectra
 from fd.signals.lines import HARMONICS, find_lines, top_order
@@ -66,10 +66,8 @@ def average_envelope(recording: Recording) -> Envelope:
     top = top_order(recording.orders) if recording.orders else _TOP_ORDER
     each = [envelope_spectra(stretch.samples[None], recording.machine, top) for stretch in stretches]
     heights = np.sqrt(np.mean([spectra.heights**2 for spectra in each], axis=0))
-    # The mean of n squared heights of noise is gamma-distributed; this bounds its tail at about 1e-7.
     independent = max(1.0, min(len(stretches), len(recording) / length))
-    noise = (1 + 6 / np.sqrt(independent) + 12 / independent) / np.log(2)
-    return Envelope(replace(each[0], heights=heights), recording.rpm / 60, float(10 * np.log10(noise)))
+    return Envelope(replace(each[0], heights=heights), recording.rpm / 60, noise_ceiling_db(independent))
 
 
 def fault_lines(envelope: Envelope, recording: Recording) -> tuple[FaultLines, ...]:
@@ -79,19 +77,26 @@ def fault_lines(envelope: Envelope, recording: Recording) -> tuple[FaultLines, .
     strongest fault that explains it.
     """
     assert recording.rpm is not None and recording.orders is not None
-    lines = find_lines(envelope.spectra, recording.orders, recording.rpm)
-    heights_db = _decibels(lines.heights()[0].max(axis=0))  # (faults, harmonics)
-    strengths_db = np.average(heights_db, axis=1, weights=1 / HARMONICS)
+    spectra, left = envelope.spectra, list(range(len(FAULTS)))
+    strongest_db = np.zeros(spectra.heights.shape[1])  # in each band
     found: list[FaultLines] = []
-    for index in np.argsort(-strengths_db):
-        hz = lines.orders[0, index] * envelope.shaft_hz * HARMONICS
-        stands_out = heights_db[index] >= np.where(HARMONICS == 1, STANDS_OUT_DB, _FURTHER_DB)
+    while left:
+        lines = find_lines(spectra, recording.orders, recording.rpm)
+        heights_db = _decibels(lines.heights()[0])  # (bands, faults, harmonics)
+        strengths_db = np.average(heights_db, axis=2, weights=1 / HARMONICS)
+        strongest_db = np.maximum(strongest_db, strengths_db.max(axis=1))
+        index = left.pop(int(strengths_db.max(axis=0)[left].argmax()))
+        fault, order, band = FAULTS[index], float(lines.orders[0, index]), strengths_db[:, index].argmax()
+        hz, peaks_db = order * envelope.shaft_hz * HARMONICS, heights_db[:, index].max(axis=0)
+
+        stands_out = peaks_db >= np.where(HARMONICS == 1, STANDS_OUT_DB, _FURTHER_DB)
         stands_out &= [not explains(found, recording, at, 1.5 * envelope.resolution_hz) for at in hz]
-        stands_out &= stands_out[0] & (strengths_db.max() - strengths_db[index] < _ECHO_DB[FAULTS[index]])
-        harmonics = map(
-            Harmonic, HARMONICS.tolist(), hz.tolist(), heights_db[index].tolist(), stands_out.tolist()
-        )
-        found.append(FaultLines(FAULTS[index], float(hz[0]), bool(stands_out.sum() > 1), tuple(harmonics)))
+        # Two faults may ring different resonances, so each is compared with the others in its own best band.
+        stands_out &= stands_out[0] & (strongest_db[band] - strengths_db[band, index] < _ECHO_DB[fault])
+        harmonics = map(Harmonic, HARMONICS.tolist(), hz.tolist(), peaks_db.tolist(), stands_out.tolist())
+        found.append(FaultLines(fault, float(hz[0]), bool(stands_out.sum() > 1), tuple(harmonics)))
+        if found[-1].stands_out and fault != "cage":
+            spectra = spectra.without(order, 0.001)  # or the search for the next fault would settle on these
     return tuple(found)
 
 

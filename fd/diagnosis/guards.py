@@ -4,12 +4,13 @@ import numpy as np
 from scipy.ndimage import median_filter
 
 from fd.diagnosis.peaks import LINE_DB, is_mains
-from fd.diagnosis.spectrum import average_spectrum, spread
+from fd.diagnosis.spectrum import average_spectrum, noise_ceiling_db, spread
 from fd.diagnosis.survey import Survey
 
 _TONE_SHARE = 0.999
 _CLIPPED_SHARE = 0.01
 _DRIFT = 0.035
+_WANDER_BINS = 12  # a sensor's own slow wander rises over the floor in these; the shaft is at about bin 30
 _STOP_DB = 30.0
 _ROUGHNESS_DB = 0.6  # resonances make a machine's spectrum rougher than this
 
@@ -35,8 +36,13 @@ def pure_tone(survey: Survey) -> str | None:
 
 def stopped(survey: Survey) -> str | None:
     spectrum = survey.spectrum
-    tones = (spectrum.line(index)[0] for index in spectrum.lines(LINE_DB))
-    if all(is_mains(hz, spectrum.hz[1] / 2, most=20) for hz in tones) and lifeless(survey):
+    lines = spectrum.lines(noise_ceiling_db(spectrum.frames))
+    tones = (spectrum.line(index)[0] for index in lines[lines >= _WANDER_BINS])
+    if (
+        all(is_mains(hz, spectrum.hz[1] / 2, most=20) for hz in tones)
+        and lifeless(survey)
+        and not drifting(survey)
+    ):
         return (
             "The signal is only noise or mains hum, with no sign of rotation: the machine may be stopped, "
             "or the sensor not attached."
@@ -84,7 +90,7 @@ def clipped(survey: Survey) -> str | None:
 def drifting(survey: Survey) -> str | None:
     if survey.drift > _DRIFT:
         return (
-            f"The speed drifts by about {survey.drift:.0%} during the recording, which smears the fault "
+            f"The speed drifts by {survey.drift:.0%} or more during the recording, which smears the fault "
             "frequencies. Record at a steady speed."
         )
     return None

@@ -35,6 +35,11 @@ class Evidence:
     other_peaks: tuple[Peak, ...]
     indicators: Indicators
 
+    @property
+    def standing(self) -> list[str]:
+        """The faults whose lines stand out."""
+        return [lines.fault for lines in self.faults if lines.stands_out]
+
 
 @dataclass(frozen=True, eq=False)
 class Curves:
@@ -78,11 +83,10 @@ class Diagnosis:
     @property
     def further_faults(self) -> list[str]:
         """Beside a fault, the others whose lines stand out as well."""
-        standing = [lines.fault for lines in self.evidence.faults if lines.stands_out]
         named = self.verdict.lower()
         if "ball" in named:  # a damaged ball comes round with the cage, and so marks the cage frequency too
             named += " cage"
-        return [fault for fault in standing if self.is_fault and fault not in named]
+        return [fault for fault in self.evidence.standing if self.is_fault and fault not in named]
 
     @property
     def summary(self) -> str:

@@ -40,6 +40,12 @@ class Spectrum:
         return float(self.hz[lobe] @ self.power[lobe] / power), float(power)
 
 
+def noise_ceiling_db(independent: float) -> float:
+    """How far noise may rise over its median, in a power spectrum averaged over so many separate frames."""
+    # The mean is gamma-distributed; this bounds its tail at about one bin in ten million.
+    return float(10 * np.log10((1 + 6 / np.sqrt(independent) + 12 / independent) / np.log(2)))
+
+
 def spread(recording: Recording, length: int, most: int, overlap: float = 0.0) -> list[Recording]:
     """Up to `most` pieces of `length` samples, spread evenly from end to end. A shorter recording is one."""
     spare = max(0, len(recording) - length)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
 
 from fd.data.readers import natural_order
@@ -45,6 +46,9 @@ class Trend:
                 f"{start} {_when(onset)}: {in_words(onset.verdict)}. From then on, "
                 f"{sum(snapshot.is_fault for snapshot in since)} of {len(since)} snapshots show a fault."
             )
+            before = reversed(self.snapshots[: -len(since)])
+            if signs := list(takewhile(lambda each: onset.verdict in each.evidence.standing, before)):
+                sentences.append(f"Its lines already stood out in {_when(signs[-1])}.")
         if faults and faults[0] is not onset:
             sentences.append(f"An alarm in {_when(faults[0])} was not confirmed by the next snapshot.")
         if not faults and unsure < len(self.snapshots):

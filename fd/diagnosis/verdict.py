@@ -39,11 +39,12 @@ def diagnose_recording(stated: Recording, model: TrainedModel, file: str, channe
         survey = Survey.of(stated if stranger else recording)
         reasons = signal_problems(survey) or ([stranger] if stranger else _baseless(model, survey, windows))
 
+    evidence = Evidence(survey.recording.rpm, survey.faults, survey.other_peaks, survey.indicators)
     if reasons:  # a classifier is as sure of itself on nonsense as on anything, so its figures are withheld
         windows, probabilities = windows[:0], np.full(len(model.classes), 1 / len(model.classes))
     else:
         probabilities = model.pool(windows)
-        reasons = _doubts(model, survey, windows, probabilities)
+        reasons = _doubts(model, windows, evidence.standing, stated.seconds)
     verdict = UNCERTAIN if reasons else model.classes[probabilities.argmax()]
     return Diagnosis(
         file,
@@ -56,7 +57,7 @@ def diagnose_recording(stated: Recording, model: TrainedModel, file: str, channe
         built_in=isinstance(model, BuiltIn),
         reasons=tuple(reasons),
         notes=_notes(stated, survey, verdict),
-        evidence=Evidence(survey.recording.rpm, survey.faults, survey.other_peaks, survey.indicators),
+        evidence=evidence,
         curves=_curves(survey, windows),
     )
 
@@ -91,11 +92,13 @@ def _baseless(model: TrainedModel, survey: Survey, windows: np.ndarray) -> list[
     return []
 
 
-def _doubts(model: TrainedModel, survey: Survey, windows: np.ndarray, pooled: np.ndarray) -> list[str]:
+def _doubts(model: TrainedModel, windows: np.ndarray, standing: list[str], seconds: float) -> list[str]:
     """Why the model's answer is not passed on, although the signal is fit for it."""
+    pooled = model.pool(windows)
     best = model.classes[pooled.argmax()]
-    standing = [lines.fault for lines in survey.faults if lines.stands_out]
-    if pooled.max() < _LEAST_PROBABILITY and best not in standing:
+    # Two faults that are both there share the probability between them.
+    support = pooled[np.isin(model.classes, standing)].sum() if best in standing else pooled.max()
+    if support < _LEAST_PROBABILITY:
         rivals = " and ".join(f"{model.classes[i]} ({pooled[i]:.0%})" for i in np.argsort(-pooled)[:2])
         return [f"The model cannot decide between {rivals}. A longer recording may settle it."]
     if best != NORMAL:
@@ -103,14 +106,14 @@ def _doubts(model: TrainedModel, survey: Survey, windows: np.ndarray, pooled: np
     # Many a healthy bearing pulses at its cage frequency.
     if faults := [in_words(fault) for fault in standing if fault != "cage"]:
         return [f"The model finds no fault, but these lines stand out: {', '.join(faults)}. Have it checked."]
-    count = int(min(20, len(windows) / 4, survey.recording.seconds / _SPELL_SECONDS))
+    count = int(min(20, len(windows) / 4, seconds / _SPELL_SECONDS))
     spells = np.array([model.pool(spell) for spell in np.array_split(windows, max(1, count))])
     faulty = np.flatnonzero(spells[:, pooled.argmax()] < 0.1)
     if len(faulty):
         fault = model.classes[spells[faulty].mean(axis=0).argmax()]
         return [
             f"A fault pattern ({fault}) shows in only part of the recording, from about "
-            f"{faulty[0] / len(spells) * survey.recording.seconds:.0f} s. Record again."
+            f"{faulty[0] / len(spells) * seconds:.0f} s. Record again."
         ]
     return []
 

@@ -84,10 +84,10 @@ def test_normal_is_withheld_when_a_faults_lines_stand_out(vibration, stubborn):
     assert "inner-race" in fd.diagnose(vibration("inner"), model, **MACHINE).reasons[0]
 
 
-def test_a_split_vote_needs_the_evidence_on_its_side(vibration, stubborn):
+def test_a_split_vote_is_uncertain_unless_both_faults_show(vibration, stubborn):
     model = stubborn((0.2, 0.35, 0.45))
     assert "cannot decide" in fd.diagnose(vibration(), model, **MACHINE).reasons[0]
-    assert fd.diagnose(vibration("outer"), model, **MACHINE).verdict == "outer"
+    assert fd.diagnose(vibration("inner", "outer"), model, **MACHINE).further_faults == ["inner"]
 
 
 @pytest.mark.parametrize("fs", [1e-3, 1, 300, 12000, 1e7])

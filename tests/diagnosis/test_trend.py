@@ -32,6 +32,12 @@ def test_the_onset_is_the_first_fault_that_lasts(verdicts, onset, snapshot):
     assert ("not confirmed" in trend.summary) == ("outer normal" in verdicts)
 
 
+def test_early_signs_are_named(vibration, stubborn, snapshot):
+    signs = fd.diagnose(vibration("outer"), stubborn(), fs=12000, rpm=1500, bearing="6205").evidence
+    series = [snapshot("a", "normal"), snapshot("b", "uncertain", evidence=signs), snapshot("c", "outer")]
+    assert "already stood out in b." in trends(series)[0].summary
+
+
 def test_times_win_over_names_and_points_and_channels_stay_apart(snapshot):
     pump = [
         snapshot(name, verdict, point="pump", time=datetime(2024, 3, day))

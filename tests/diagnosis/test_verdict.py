@@ -12,7 +12,7 @@ ORDERS = CATALOGUE["6205"].orders
 
 
 def standing(diagnosis):
-    return {lines.fault for lines in diagnosis.evidence.faults if lines.stands_out}
+    return set(diagnosis.evidence.standing)
 
 
 @pytest.mark.parametrize("fault", ["inner", "outer", "ball"])
@@ -28,6 +28,12 @@ def test_two_faults_are_both_shown(vibration):
     diagnosis = fd.diagnose(vibration("inner", "outer"), **MACHINE)
     assert {diagnosis.verdict, *diagnosis.further_faults} == standing(diagnosis) == {"inner", "outer"}
     assert "inner-race" in diagnosis.summary and "outer-race" in diagnosis.summary
+
+
+def test_a_strong_faults_echoes_are_no_second_fault(real_data):
+    for file in ("169.mat", "234.mat", "185.mat"):
+        [diagnosis] = fd.diagnose_file(real_data / "cwru" / file, fs=12000, bearing="6205", channel="DE")
+        assert diagnosis.further_faults == []
 
 
 def test_the_probabilities_are_the_models_own(vibration):
