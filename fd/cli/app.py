@@ -1,6 +1,7 @@
 """What the Hydra commands share: finding `conf/`, and turning bad input into a message and exit status 2."""
 
 import errno
+import io
 import os
 import re
 import sys
@@ -25,6 +26,7 @@ CONF = (
 )  # a wheel, or a checkout
 
 OmegaConf.register_new_resolver("case_names", ",".join, replace=True)
+OmegaConf.register_new_resolver("scaled", lambda count, scale: round(count * scale), replace=True)
 # Under torchrun or SLURM every rank runs the command, and only the first one's folder is wanted.
 OmegaConf.register_new_resolver("on_leader", lambda path: path if is_leader() else _discarded(), replace=True)
 _scratch: list[tempfile.TemporaryDirectory] = []
@@ -38,6 +40,8 @@ def _discarded() -> str:
 
 def launch(config_name: str, task: Callable[[DictConfig], None]) -> None:
     os.environ["HYDRA_FULL_ERROR"] = "1"  # hands errors to the code below
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a class name need not fit the terminal's encoding
+        sys.stdout.reconfigure(errors="backslashreplace")
     with exit_on_bad_input():
         try:
             hydra.main(str(CONF), config_name, version_base="1.3")(task)()

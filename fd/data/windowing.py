@@ -86,9 +86,9 @@ def shuffle_apart(
     recordings: Sequence[Recording], length: Length, hop: int | None, quotas: tuple[Quota, Quota], seed: int
 ) -> tuple[list[Cut], list[Cut]]:
     """The papers' leaky way: cuts overlapping windows first, then deals them into training and test."""
-    rng = np.random.default_rng(seed)
     train, test = [], []
-    for label, members in by_label(recordings).items():
+    for index, (label, members) in enumerate(by_label(recordings).items()):
+        rng = np.random.default_rng([seed, index])
         train_count, test_count = (_quota(quota, label) for quota in quotas)
         if train_count is not None and test_count is None:
             test_count = max(1, round(train_count * TEST_SHARE / (1 - TEST_SHARE)))

@@ -17,7 +17,7 @@ from fd.training.examples import chunks, gather, unsourced
 from fd.training.generating import generate
 from fd.training.job import Job
 
-_FLOW_KEYS = ("ratio", "keep_real", "stop_on_plateau", "lessons")
+_FLOW_KEYS = ("ratio", "keep_real", "learn_healthy", "stop_on_plateau", "lessons")
 
 
 @dataclass(frozen=True, eq=False)

@@ -17,6 +17,7 @@ from fd.components import Settings, build, find
 from fd.errors import InputError
 from fd.evaluation.quality import correlation
 from fd.models.base import Examples
+from fd.signals.bearing import NORMAL
 from fd.storage import atomic
 from fd.training.cache import digest
 from fd.training.console import say
@@ -72,7 +73,10 @@ def generate(
     `signal` is the digest of the training recordings.
     """
     kind = cast(type[Generator], find(Augmenter, settings["name"]))
-    groups = [[label] for label in counts] if kind.per_class else [train.labels.unique().tolist()]
+    learnt = train.labels.unique().tolist()
+    if not job.config["augment"]["learn_healthy"]:
+        learnt = [label for label in learnt if classes[label] != NORMAL]
+    groups = [[label] for label in counts] if kind.per_class else [learnt]
     images = {}
     for index, group in enumerate(groups):
         members = _select(train, group, job)

@@ -1,0 +1,11 @@
+# @package _global_
+# Paper A, table 5: the images.
+defaults: [paper_a_protocol, _self_]
+
+summary:
+  title: Images
+cases:
+  sdp: {set: [input=sdp], published: 99.45, quick: &quick [augment.steps=600], paper: &paper [augment=ddpm_paper]}
+  grayscale: {set: [input=grayscale], published: 96.63, quick: *quick, paper: *paper}
+  stft: {set: [input=stft], published: 97.75, quick: *quick, paper: *paper}
+  wavelet: {set: [input=wavelet], published: 98.63, quick: *quick, paper: *paper}
