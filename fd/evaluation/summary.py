@@ -97,23 +97,27 @@ def cell(row: Mapping[str, Any], key: str) -> str:
 
 
 def table(rows: Sequence[Row], keys: Sequence[str], scores: Sequence[str], two_way: bool) -> list[list[str]]:
-    """The header and the rows as text. `two_way` lays cases named ROW__COLUMN out as a grid."""
+    """The header and the rows as text."""
     if two_way and list(keys) == ["case"]:
-        grid: dict[str, dict[str, str]] = defaultdict(dict)
-        for row in rows:
-            name, _, column = row["case"].partition("__")
-            grid[name][column] = (
-                f"{cell(row, scores[0])} (paper {cell(row, 'published')}), {cell(row, 'seconds')} s"
-            )
-        columns = list(dict.fromkeys(column for cells in grid.values() for column in cells))
-        split = next(row["split_used"] for row in rows if row["runs"])
-        body = [[name, *(cells.get(column, "-") for column in columns)] for name, cells in grid.items()]
-        return [[f"{scores[0]}, split: {split}", *columns], *body]
+        return grid(rows, scores[0])
     optional = ("failed", *scores, "noisy_balanced_accuracy", "published", "seconds")
     present = [key for key in optional if any(row.get(key) or (key in scores and key in row) for row in rows)]
     columns = list(dict.fromkeys([*keys, "dataset", "split_used", "runs", *present]))
     header = [SCORE_TITLES.get(key, key if key in keys else key.replace("_", " ")) for key in columns]
     return [header, *([cell(row, key) for key in columns] for row in rows)]
+
+
+def grid(rows: Sequence[Row], score: str) -> list[list[str]]:
+    """Cases named ROW__COLUMN as a two-way table: the score, the paper's figure and the classifier's time."""
+    cells: dict[str, dict[str, str]] = defaultdict(dict)
+    for row in rows:
+        name, _, column = row["case"].partition("__")
+        time = cell(row, "classifier_seconds")
+        cells[name][column] = f"{cell(row, score)} (paper {cell(row, 'published')}; {time} s)"
+    columns = list(dict.fromkeys(column for own in cells.values() for column in own))
+    split = next(row["split_used"] for row in rows if row["runs"])
+    body = [[name, *(own.get(column, "-") for column in columns)] for name, own in cells.items()]
+    return [[f"{SCORE_TITLES[score]}, split {split}", *columns], *body]
 
 
 def write_csv(target: Path, rows: Sequence[Row]) -> None:
