@@ -4,6 +4,7 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import hydra
@@ -13,9 +14,10 @@ import torch
 from fd.augment.waveform import Material, Waveform
 from fd.cli.app import CONF, exit_on_bad_input, plain_config
 from fd.components import build
+from fd.evaluation.metrics import fit_temperature
 from fd.inputs.base import Input
 from fd.inputs.order import SHAPE
-from fd.models.base import Classifier, Task
+from fd.models.base import Classifier, Examples, Task
 from fd.models.saved import save_model
 from fd.models.trained import TrainedModel
 from fd.signals.scenes import any_machine
@@ -32,18 +34,25 @@ def rebuild(folder: Path, overrides: Sequence[str] = ()) -> None:
     with hydra.initialize_config_dir(str(CONF), version_base="1.3"):
         config = plain_config(hydra.compose("train", [*_RECIPE, *overrides]))
     rng = np.random.default_rng(config["seed"])
-    input, waveform = build(Input, config["input"]), build(Waveform, config["waveform"])
-    classes = tuple(waveform.supplies([]))
-    machines = [any_machine(rng) for _ in range(config["waveform"]["scenes"])]
-    batches = waveform(Material([], machines, lambda machine: input.window(machine, 0)), rng)
+    input, classes = build(Input, config["input"]), tuple(build(Waveform, config["waveform"]).supplies([]))
     torch.manual_seed(config["seed"])
     classifier = build(Classifier, config["model"], Task(SHAPE, len(classes)))
+    model = TrainedModel(classifier, classes, config["input"], config["model"], None, None, window=0)
+
+    def simulate(scenes: int, job: Job) -> Examples:
+        machines = [any_machine(rng) for _ in range(scenes)]
+        material = Material([], machines, lambda machine: input.window(machine, 0))
+        batches = build(Waveform, config["waveform"] | {"scenes": scenes})(material, rng)
+        return gather(map(Encoder(input, classes, torch.device("cpu")), batches), job.scratch)
+
     with tempfile.TemporaryDirectory() as logs:
-        job = Job(config, Path(logs))
-        examples = gather(map(Encoder(input, classes, torch.device("cpu")), batches), job.scratch)
-        fit_classifier(classifier, examples, None, None, job)
+        job, scenes = Job(config, Path(logs)), config["waveform"]["scenes"]
+        fit_classifier(classifier, simulate(scenes, job), None, None, job)
+        held = simulate(scenes // 8 + 1, job)
+    classifier.cpu()
+    temperature = fit_temperature(model.predict_inputs(held.inputs), held.labels.numpy())
     shutil.rmtree(folder, ignore_errors=True)
-    save_model(TrainedModel(classifier, classes, config["input"], config["model"], None, None, 0), folder)
+    save_model(replace(model, temperature=temperature), folder)
 
 
 if __name__ == "__main__":

@@ -135,5 +135,6 @@ def _over_floor(amplitudes: np.ndarray, revolutions: float, least: float) -> Spe
     medians = np.sort(coarse[..., : spans * span].reshape(*coarse.shape[:-1], spans, span))[..., span // 2]
     position = np.clip(np.arange(amplitudes.shape[-1]) / (_OVERSAMPLE * span) - 0.5, 0, spans - 1)
     weights = np.maximum(1 - np.abs(position - np.arange(spans)[:, None]), 0).astype(np.float32)
-    floor = np.maximum(medians, np.float32(least)) @ weights
-    return Spectra(amplitudes / floor, floor, revolutions)
+    lift = np.maximum(np.float32(least) - medians, 0)  # so that an empty band reads as flat, like noise
+    floor = (medians + lift) @ weights
+    return Spectra((amplitudes + lift @ weights) / floor, floor, revolutions)

@@ -34,9 +34,9 @@ def any_orders(rng: np.random.Generator) -> Orders:
 
 
 def any_machine(rng: np.random.Generator) -> Machine:
-    """Speed and rate matter through their ratio, so a revolution gets 150 to 2000 samples."""
+    """Speed and rate matter through their ratio, so a revolution gets 100 to 2000 samples."""
     rpm = _between(rng, 400, 3600)
-    return Machine(round(_between(rng, 150, 2000) * rpm / 60), rpm, any_orders(rng))
+    return Machine(round(_between(rng, 100, 2000) * rpm / 60), rpm, any_orders(rng))
 
 
 class Scene:
@@ -50,18 +50,22 @@ class Scene:
         self._machine, self._orders, self._samples, self._rng = machine, machine.orders, samples, rng
         self._top_order = usable_hz(machine) * 60 / machine.rpm
         rpm = machine.rpm * (1 + 0.001 * rng.standard_normal())  # the error that refining the speed leaves
-        self._angle = shaft_angle(samples, machine.fs_hz, rpm, _between(rng, 1e-4, 2e-3), rng)
+        self._angle = shaft_angle(samples, machine.fs_hz, rpm, _between(rng, 1e-4, 6e-3), rng)
         base = self._steady_noise() if base is None else base - base.mean()
         # Whatever happens in the machine reaches the sensor through the structure that colours its noise.
         self._size = next_fast_len(samples, real=True)
         self._colour = smoothed(np.abs(rfft(base, self._size)), self._size / 100) / np.float32(samples**0.5)
-        self._healthy = base + self._coloured(self._pulsing() + self._knocking()) + base.std() * self._tones()
+        unrest = self._pulsing() + self._knocking()
+        self._healthy = base + self._coloured(unrest) + base.std() * self._tones()
+        # A fault that the unrest drowns would teach a model to suspect every restless machine.
+        self._lift = float(1 + unrest.var()) ** 0.5
 
     def window(self, state: str) -> np.ndarray:
         """`(samples,)` of the machine when its bearing is `normal`, or has the named fault."""
         if state == NORMAL:
-            return self._healthy
-        return self._healthy + self._coloured(self._defect(state, self._orders, _SEVERITY_DB[state]))
+            return self._test_tone() if self._rng.random() < 0.03 else self._healthy
+        defect = self._defect(state, self._orders, _SEVERITY_DB[state])
+        return self._healthy + self._lift * self._coloured(defect)
 
     def _defect(self, fault: str, orders: Orders, level_db: tuple[float, float]) -> np.ndarray:
         rng, ball = self._rng, fault == "ball"
@@ -114,6 +118,10 @@ class Scene:
             at = rng.integers(self._samples, size=int(_between(rng, 1, 30)))
             force = np.bincount(at, rng.lognormal(0, 0.7, len(at)), self._samples)
             total += self._rung(force.astype(np.float32), (-20, 0))
+        if rng.random() < 0.2:  # a rub or a loose part, which knocks in exact step with the shaft
+            turned = np.floor(self._angle * rng.choice([1, rng.integers(2, 13)]))
+            swell = 1 + rng.random() * np.cos(2 * np.pi * (self._angle + rng.random()))
+            total += self._rung((np.diff(turned, prepend=turned[0]) * swell).astype(np.float32), (-10, 10))
         if rng.random() < 0.4:
             total += self._defect(rng.choice(["inner", "outer"]), self._orders, _SOUND_DB)
         if rng.random() < 0.3:  # a damaged bearing of another type, elsewhere on the shaft
@@ -132,6 +140,14 @@ class Scene:
                 self._mains_cycles(), rng.lognormal(0, 1, 6), rng
             )
         return tones
+
+    def _test_tone(self) -> np.ndarray:
+        """A pure tone, rounded as a file rounds it. The rounding errors repeat, and can pass for impacts."""
+        step = _between(self._rng, 0.002, 0.9) * self._top_order
+        tone = _between(self._rng, 10, 30000) * np.sin(
+            2 * np.pi * step * np.linspace(0, np.ptp(self._angle), self._samples)
+        )
+        return np.rint(tone).astype(np.float32)
 
     def _mains_cycles(self) -> np.ndarray:
         mains_hz = self._rng.choice(MAINS_HZ) * (1 + 0.0005 * self._rng.standard_normal())
