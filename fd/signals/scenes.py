@@ -56,7 +56,7 @@ class Scene:
         self._size = next_fast_len(samples, real=True)
         self._colour = smoothed(np.abs(rfft(base, self._size)), self._size / 100) / np.float32(samples**0.5)
         unrest = self._pulsing() + self._knocking()
-        self._healthy = base + self._coloured(unrest) + base.std() * self._tones()
+        self._healthy = base + self._heard(unrest, self._colour) + self._heard(self._tones(), base.std())
         # A fault that the unrest drowns would teach a model to suspect every restless machine.
         self._lift = float(1 + unrest.var()) ** 0.5
 
@@ -65,7 +65,7 @@ class Scene:
         if state == NORMAL:
             return self._test_tone() if self._rng.random() < 0.03 else self._healthy
         defect = self._defect(state, self._orders, _SEVERITY_DB[state])
-        return self._healthy + self._lift * self._coloured(defect)
+        return self._healthy + self._lift * self._heard(defect, self._colour)
 
     def _defect(self, fault: str, orders: Orders, level_db: tuple[float, float]) -> np.ndarray:
         rng, ball = self._rng, fault == "ball"
@@ -165,8 +165,12 @@ class Scene:
         ]
         return amplitude(rng.uniform(*level_db)) * ring(force, modes, self._machine.fs_hz)
 
-    def _coloured(self, white: np.ndarray) -> np.ndarray:
-        return irfft(rfft(white, self._size) * self._colour, self._size)[: self._samples]
+    def _heard(self, source: np.ndarray, response: np.ndarray) -> np.ndarray:
+        """With nothing above the recordings' bandwidth, where it would mark the window as simulated."""
+        spectrum = rfft(source, self._size) * response
+        if self._machine.bandwidth_hz:
+            spectrum[int(self._machine.bandwidth_hz / self._machine.fs_hz * self._size) :] = 0
+        return irfft(spectrum, self._size)[: self._samples]
 
 
 def _between(rng: np.random.Generator, low: float, high: float) -> float:
