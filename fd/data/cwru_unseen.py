@@ -14,6 +14,7 @@ from fd.signals.recording import Recording
 _FOLDS = "unseen_bearing_folds.csv"
 _ENDS = ("DE", "FE")
 _FAULTS = ("inner", "outer", "ball")
+_SIZES = {"7": "07", "14": "14", "21": "21"}  # as a bearing_id spells them
 _NEGATIVES = "train_negatives_sensor"
 
 
@@ -61,7 +62,7 @@ class CwruUnseen(Cwru):
             with path.open(encoding="utf-8-sig", newline="") as file:
                 return {
                     int(row["fold"]): (
-                        {f"{column}_{int(row[column]):02}" for column in columns},
+                        {f"{column}_{_SIZES[row[column]]}" for column in columns},
                         _ENDS[_ENDS.index(row[_NEGATIVES])],
                     )
                     for row in csv.DictReader(file)
