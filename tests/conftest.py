@@ -1,4 +1,7 @@
+import itertools
 import os
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -12,3 +15,77 @@ def real_data():
     if not os.environ.get("FD_DATA"):
         pytest.skip("FD_DATA is not set")
     return Path(os.environ["FD_DATA"])
+
+
+# Simulated data and budgets small enough for a run to take about a second.
+TINY = (
+    "data.bearings=2",
+    "data.seconds=1",
+    "data.healthy_seconds=2",
+    "data.window=512",
+    "data.train_windows=24",
+    "augment.steps=6",
+    "trainer.max_steps=6",
+    "report=false",
+)
+
+
+@pytest.fixture(scope="session")
+def compose():
+    """The training config for the given overrides, as plain values."""
+    import hydra
+
+    from fd.cli.app import CONF, plain_config
+
+    def compose(*overrides):
+        with hydra.initialize_config_dir(str(CONF), version_base="1.3"):
+            return plain_config(hydra.compose("train", list(overrides)))
+
+    return compose
+
+
+@pytest.fixture
+def train(compose, tmp_path):
+    """Does a tiny run in this process, with a cache that lasts for the test. Returns its folder and metrics."""
+    from fd.training.run import run
+    from fd.training.trainer import start_processes
+
+    numbers = itertools.count()
+
+    def train(*overrides, recordings=None):
+        config = compose(*TINY, f"cache_dir='{tmp_path / 'cache'}'", *overrides)
+        if "size" in config["input"]:
+            config["input"]["size"] = min(config["input"]["size"], 32)
+        start_processes(config["trainer"])
+        folder = tmp_path / f"run{next(numbers)}"
+        return folder, run(config, folder, recordings)
+
+    return train
+
+
+@pytest.fixture
+def command(tmp_path):
+    """The arguments that start one of the scripts; `train.py` gets the tiny settings."""
+
+    def command(script, *arguments):
+        options = [argument for argument in arguments if argument == "-m"]
+        settings = [*TINY, "input.size=32"] if script == "train" else []
+        overrides = [*settings, f"cache_dir='{tmp_path / 'cache'}'", *arguments[len(options) :]]
+        return [sys.executable, str(Path(__file__).parents[1] / f"{script}.py"), *options, *overrides]
+
+    return command
+
+
+@pytest.fixture
+def cli(command, tmp_path):
+    """Runs a script as a user would, in the test's folder, and checks its exit status."""
+
+    def cli(script, *arguments, status=0, **options):
+        done = subprocess.run(
+            command(script, *arguments), cwd=tmp_path, capture_output=True, text=True, timeout=600, **options
+        )
+        assert done.returncode == status, done.stdout + done.stderr
+        assert "Traceback" not in done.stderr
+        return done
+
+    return cli

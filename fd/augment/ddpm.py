@@ -17,6 +17,8 @@ _PREVIEW_STEPS = 10
 
 
 class Ddpm(Generator):
+    sampling_keys = ("sampler_steps",)
+
     def __init__(
         self,
         shape: tuple[int, ...],

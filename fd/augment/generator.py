@@ -18,6 +18,8 @@ class Generator(Augmenter, LightningModule):
     version: ClassVar[int] = 1
     # One model per fault class, in place of one for all classes.
     per_class: ClassVar[bool] = False
+    # Settings that change what is drawn but not what is learnt.
+    sampling_keys: ClassVar[tuple[str, ...]] = ()
 
     def __init__(
         self, shape: tuple[int, ...], classes: int, steps: int, batch_size: int, lr: float, multiple: int = 1
@@ -25,8 +27,9 @@ class Generator(Augmenter, LightningModule):
         super().__init__()
         if len(shape) != 3:
             raise InputError(
-                f"The generators draw images, but this input has shape {shape}. Use augment=oversample, smote, "
-                "adasyn, class_weights or none, or an image input: sdp, gaf, stft, wavelet, grayscale, order."
+                f"The generators draw images, but this input has shape {shape}. Use augment=oversample, "
+                "smote, adasyn, class_weights or none, or an image input: sdp, gaf, stft, wavelet, "
+                "grayscale, order."
             )
         require_count("augment.steps", steps)
         require_count("augment.batch_size", batch_size, least=2)

@@ -57,7 +57,11 @@ class Jitter(Waveform):
         if recording.bandwidth_hz:
             spectra[:, int(size * recording.bandwidth_hz / recording.fs_hz) + 1 :] = 0
         windows = irfft(spectra, size)[:, _MARGIN : _MARGIN + length] * self.gains(count, length, rng)
-        snr_db = np.where(rng.random(count) < self.noisy_share, rng.uniform(*self.snr_db, count), np.inf)
+        snr_db = np.where(
+            rng.random(count) < self.noisy_share,
+            rng.uniform(min(self.snr_db), max(self.snr_db), count),
+            np.inf,
+        )
         noisy = add_noise(windows.astype(np.float32), snr_db, rng)
         return Batch(noisy, machine, recording.label, recording.name, starts + recording.start)
 

@@ -44,7 +44,7 @@ def fitting_overrides(config: Settings, keys: Collection[str]) -> list[str]:
     return overrides
 
 
-def best_pipeline(config: Settings, recordings: Sequence[Recording]) -> tuple[str, str]:
+def best_pipeline(recordings: Sequence[Recording]) -> tuple[str, str]:
     """The preset that measured best on data like this, and the reason."""
     if not all(recording.rpm and recording.orders for recording in recordings):
         return "auto_spectrum", "the speed and bearing (data.rpm, data.bearing) are not both known"

@@ -1,4 +1,4 @@
-"""A run folder's `config.yaml`: written before training, and read again by `evaluate.py` and `generate.py`."""
+"""A run folder's `config.yaml`: written before training, and read by `evaluate.py` and `generate.py`."""
 
 from pathlib import Path
 from typing import Any

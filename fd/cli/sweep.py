@@ -10,6 +10,7 @@ from typing import Any
 import yaml
 from hydra.core.hydra_config import HydraConfig
 from hydra.experimental.callback import Callback
+from hydra.types import RunMode
 from omegaconf import DictConfig
 
 from fd.cli.app import as_pairs, describe, exit_on_bad_input, job_folder, job_overrides
@@ -22,7 +23,7 @@ from fd.training.ranks import is_leader
 
 def as_job(work: Callable[[], object], config: DictConfig) -> None:
     """Does the work. In a sweep it first writes `job.json`, which also takes any error."""
-    if HydraConfig.get().mode.name != "MULTIRUN":
+    if HydraConfig.get().mode != RunMode.MULTIRUN:
         work()
         return
     folder = job_folder()

@@ -6,6 +6,7 @@ from typing import Any
 import hydra
 from hydra.core.hydra_config import HydraConfig
 from hydra.errors import HydraException
+from hydra.types import RunMode
 from omegaconf import DictConfig
 
 from fd.cli import choosing
@@ -37,7 +38,7 @@ def _train(config: dict[str, Any], overrides: list[str], folder: Path) -> None:
         added += choosing.fitting_overrides(config, keys)
     else:
         recordings = open_dataset(config["data"]).load()
-        preset, reason = choosing.best_pipeline(config, recordings)
+        preset, reason = choosing.best_pipeline(recordings)
         say(f"Chose experiment={preset}: {reason}.")
         added.append(f"experiment={preset}")
     if added:
@@ -59,7 +60,7 @@ def _share_devices(trainer: dict[str, Any]) -> None:
     import torch
 
     job = HydraConfig.get()
-    if job.mode.name != "MULTIRUN" or job.runtime.choices["hydra/launcher"] != "joblib":
+    if job.mode != RunMode.MULTIRUN or job.runtime.choices["hydra/launcher"] != "joblib":
         return
     if trainer["devices"] not in ("auto", 1):
         raise InputError(

@@ -92,7 +92,7 @@ class Split:
             return Choice(named_kind, "named by split.test")
         if self.kind == "time":
             return Choice("time", "as asked")
-        passed = []
+        passed: list[str] = []
         for kind in _GROUPS if self.kind == "auto" or named_kind else [self.kind]:
             count = len(groups(members, kind))
             if count > 1:

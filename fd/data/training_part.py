@@ -26,8 +26,8 @@ def keep_scarce(recordings: Sequence[Recording], seconds: float | None, window: 
             budget = round(seconds * members[0].fs_hz)
             if budget < window:
                 raise InputError(
-                    f"data.fault_seconds={seconds} is less than one window ({window / members[0].fs_hz:.3g} s). "
-                    "Raise it, or set it to null to keep everything."
+                    f"data.fault_seconds={seconds} is less than one window "
+                    f"({window / members[0].fs_hz:.3g} s). Raise it, or set it to null to keep everything."
                 )
             chosen = sorted(_alternate_bearings(members)[: budget // window], key=len)
             for index, recording in enumerate(chosen):

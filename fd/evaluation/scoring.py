@@ -10,6 +10,7 @@ import numpy as np
 from fd.data.windowing import Cut
 from fd.errors import InputError
 from fd.evaluation.metrics import classification_scores, verdict_counts
+from fd.evaluation.resampled import resampled_accuracy
 from fd.models.trained import TrainedModel
 from fd.signals.noise import add_noise
 
@@ -48,4 +49,5 @@ def predict(
 
 def score(predictions: Predictions, classes: Sequence[str]) -> dict[str, Any]:
     scores = classification_scores(predictions.probabilities, predictions.labels, classes)
+    scores |= resampled_accuracy(predictions.probabilities.argmax(axis=1) == predictions.labels)
     return scores | verdict_counts(predictions.verdicts) | {"recordings": predictions.verdicts}

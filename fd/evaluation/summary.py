@@ -14,7 +14,7 @@ from fd.evaluation.labels import SCORE_TITLES, data_label, split_label
 from fd.storage import write_text
 
 REPEATS = ("seed", "split.fold")
-FRACTIONS = (*SCORE_TITLES, "fault_auroc")
+FRACTIONS = (*SCORE_TITLES, "fault_auroc", "resampled_min", "resampled_median", "resampled_max")
 _COUNTS = ("right", "wrong", "missed", "false_alarms", "healthy")
 Row = dict[str, Any]
 

@@ -14,7 +14,7 @@ class Dbn(Stack):
 
     @torch.no_grad()
     def pretrain_layer(self, layer: nn.Linear, batches: Iterator[Tensor], first: bool) -> None:
-        """One-step contrastive divergence. The first machine's visible units are Gaussian, the rest binary."""
+        """One-step contrastive divergence. Only the first machine's visible units are Gaussian."""
         visible_bias = torch.zeros(layer.in_features)
         rate = 1e-3 if first else 2e-2
         optimiser = torch.optim.Adam([layer.weight, layer.bias, visible_bias], rate, fused=True)

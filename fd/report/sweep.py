@@ -79,7 +79,7 @@ def _quality(rows: Mapping[str, Row]) -> Figure:
 def _samples(settings: Mapping[str, Sequence[Outcome]]) -> dict[str, dict[str, np.ndarray]]:
     """Real images, then those of each setting whose generator is another one."""
     columns: dict[str, dict[str, np.ndarray]] = {}
-    seen = set()
+    seen: set[tuple[str, str]] = set()
     for name, (outcome, *_) in settings.items():
         if outcome.metrics and "quality" in outcome.metrics and len(columns) <= _SHEET_COLUMNS:
             with np.load(outcome.folder / "samples.npz") as stored:

@@ -67,7 +67,7 @@ def augment(
 def _wanted(
     ratio: float | str, held: list[int], real: Counter[str], classes: Sequence[str]
 ) -> dict[int, int]:
-    """How many inputs to add to each fault class. One with no real window is measured by its simulated ones."""
+    """How many inputs to add to each fault class. Without real windows, its simulated ones count."""
     counts = {
         label: max(held) - held[label]
         if isinstance(ratio, str)

@@ -40,7 +40,7 @@ class Cache:
 
     @contextmanager
     def entry(self, key: str) -> Iterator[Path]:
-        """The key's folder, for this job alone: another job with the same key waits, then finds the work done."""
+        """The key's folder, for this job alone: another with the same key waits, then finds it done."""
         folder = self.root / "entries" / key
         with ExitStack() as held:
             leader_decides(lambda: held.enter_context(self._claim(folder)))

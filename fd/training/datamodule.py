@@ -30,7 +30,7 @@ class Batches(LightningDataModule):
     ) -> None:
         super().__init__()
         self.train = TensorDataset(train.inputs, train.labels)
-        self.validation = validation and TensorDataset(validation.inputs, validation.labels)
+        self.validation = TensorDataset(validation.inputs, validation.labels) if validation else None
         self.steps, self.batch_size, self.seed = steps, batch_size, seed
         self.round_steps = min(-(-steps // _ROUNDS), _LONGEST_ROUND)
         self.rounds = -(-steps // self.round_steps)

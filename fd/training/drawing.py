@@ -33,7 +33,7 @@ def draw_from_run(run: Path, count: int, job: Job) -> None:
         plan, Encoder(plan.input, plan.classes, torch.device("cpu")), job.config["waveform"], job
     )
     real = by_class(train, plan.classes, 2000)
-    generated = {}
+    generated: dict[str, torch.Tensor] = {}
     for trained in map(load_generator, generator_folders(run)):
         with tempfile.TemporaryDirectory(dir=job.scratch) as blocks:
             images = draw(

@@ -15,7 +15,7 @@ from fd.components import Settings
 from fd.errors import InputError
 from fd.training.console import progress_bar, say
 from fd.training.datamodule import Batches, round_seed
-from fd.training.ranks import leader_decides
+from fd.training.ranks import is_leader, leader_decides
 from fd.training.trainer import make_trainer
 
 History = dict[str, list[float]]
@@ -69,7 +69,7 @@ def fit(
     scores: Sequence[str] = (),
     callbacks: Sequence[Callback] = (),
 ) -> History:
-    """Goes on from the checkpoint in the cache's `entry`, if any. The module or callbacks log the `scores`."""
+    """Goes on from any checkpoint in the cache's `entry`. The module or callbacks log the `scores`."""
     checkpoint = entry / "checkpoint.ckpt"
     resume = leader_decides(lambda: _is_whole(checkpoint))
     if resume:
@@ -102,7 +102,9 @@ def fit(
 
 
 def forget_checkpoint(entry: Path) -> None:
-    leader_decides(lambda: [path.unlink() for path in entry.glob("checkpoint.*")])
+    if is_leader():
+        for path in entry.glob("checkpoint.*"):
+            path.unlink()
 
 
 def _is_whole(checkpoint: Path) -> bool:

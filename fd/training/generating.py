@@ -3,6 +3,7 @@
 import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import cast
 
@@ -18,7 +19,6 @@ from fd.errors import InputError
 from fd.evaluation.quality import correlation
 from fd.models.base import Examples
 from fd.signals.bearing import NORMAL
-from fd.storage import atomic
 from fd.training.cache import digest
 from fd.training.console import say
 from fd.training.datamodule import Batches
@@ -68,7 +68,7 @@ def generate(
     signal: str,
     job: Job,
 ) -> dict[int, Tensor]:
-    """`counts[label]` images of each class. The generators are copied to the run's `generator/` folder.
+    """`counts[label]` images of each class. The generators are also saved in the run's `generator/` folder.
 
     `signal` is the digest of the training recordings.
     """
@@ -77,22 +77,24 @@ def generate(
     if not job.config["augment"]["learn_healthy"]:
         learnt = [label for label in learnt if classes[label] != NORMAL]
     groups = [[label] for label in counts] if kind.per_class else [learnt]
-    images = {}
+    learning = {key: value for key, value in settings.items() if key not in kind.sampling_keys}
+    samples = digest([settings[key] for key in kind.sampling_keys])
+    images: dict[int, Tensor] = {}
     for index, group in enumerate(groups):
         members = _select(train, group, job)
         names = tuple(classes[label] for label in group)
         key = digest(
             members.inputs,
             members.labels,
-            [signal, names, job.config["input"], settings, job.config["augment"]["stop_on_plateau"]],
+            [signal, names, job.config["input"], learning, job.config["augment"]["stop_on_plateau"]],
             [job.seed, kind.version, job.arithmetic],
         )
         with job.cache.entry(key) as entry:
             trained = _obtain(settings, members, names, entry, job)
             wanted = {own: counts[label] for own, label in enumerate(group) if label in counts}
-            drawn = draw(trained.generator, wanted, entry / "samples", job)
-            images |= {group[own]: made for own, made in drawn.items()}
-            _copy(entry / "generator", job.folder / "generator" / str(index))
+            drawn = draw(trained.generator, wanted, entry / "samples" / samples, job)
+        images |= {group[own]: made for own, made in drawn.items()}
+        leader_decides(partial(save_generator, trained, job.folder / "generator" / str(index)))
     return images
 
 
@@ -108,21 +110,24 @@ def _obtain(
     settings: Settings, train: Examples, names: tuple[str, ...], entry: Path, job: Job
 ) -> TrainedGenerator:
     folder = entry / "generator"
+    torch.manual_seed(job.seed)
+    generator = cast(Generator, build(Augmenter, settings, tuple(train.inputs.shape[1:]), len(names)))
     if leader_decides(lambda: _is_whole(folder)):
         say("The generator is in the cache.")
-        return load_generator(folder)
+        stored = load_generator(folder)
+        generator.load_state_dict(stored.generator.state_dict())
+        return TrainedGenerator(generator.eval(), settings, names, stored.history)
     with job.timed("generator"):
-        torch.manual_seed(job.seed)
-        generator = cast(Generator, build(Augmenter, settings, tuple(train.inputs.shape[1:]), len(names)))
         generator.observe(train.inputs, train.labels)
         data = Batches(train, None, generator.steps, generator.batch_size, job.seed, balanced=True)
         curve = CorrelationCurve(train, job.config["augment"]["stop_on_plateau"])
         history = fit(
             generator, data, job.config, "generator", entry, job.folder / "logs", ["correlation"], [curve]
         )
-        leader_decides(lambda: save_generator(TrainedGenerator(generator, settings, names, history), folder))
+        trained = TrainedGenerator(generator.eval(), settings, names, history)
+        leader_decides(lambda: save_generator(trained, folder))
         forget_checkpoint(entry)
-    return load_generator(folder)
+    return trained
 
 
 def _is_whole(folder: Path) -> bool:
@@ -134,11 +139,3 @@ def _is_whole(folder: Path) -> bool:
             shutil.rmtree(stale, ignore_errors=True)
         return False
     return True
-
-
-def _copy(source: Path, target: Path) -> None:
-    def copy() -> None:
-        with atomic(target) as draft:
-            shutil.copytree(source, draft)
-
-    leader_decides(copy)

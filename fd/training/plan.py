@@ -97,8 +97,9 @@ def make_plan(config: Settings, recordings: Sequence[Recording]) -> Plan:
     ):
         if lacking := needed - set(count_windows(cuts)):
             raise InputError(
-                f"Class {min(lacking)!r} has no whole {part} window ({longest / recordings[0].fs_hz:.3g} s). Give "
-                "it more signal (see data.fault_seconds), shorten data.window, or simulate it with waveform=physics."
+                f"Class {min(lacking)!r} has no whole {part} window "
+                f"({longest / recordings[0].fs_hz:.3g} s). Give it more signal (see data.fault_seconds), "
+                "shorten data.window, or simulate it with waveform=physics."
             )
     return replace(plan, train=train_cuts, validation=validation_cuts, test=test_cuts)
 

@@ -62,8 +62,8 @@ def _unseen(recordings: list[Recording], trained_on: set[str]) -> list[Recording
 def _test_only(model: TrainedModel, recordings: list[Recording], data: Settings) -> Plan:
     if model.bandwidth_hz and recordings[0].fs_hz / 2 < model.bandwidth_hz:
         raise InputError(
-            f"Data at {recordings[0].fs_hz:g} Hz cannot hold the band up to {model.bandwidth_hz:g} Hz that the "
-            "model uses. Train a model at that rate."
+            f"Data at {recordings[0].fs_hz:g} Hz cannot hold the band up to {model.bandwidth_hz:g} Hz "
+            "that the model uses. Train a model at that rate."
         )
     test = [
         model.prepare(replace(recording, orders=recording.orders or model.orders)) for recording in recordings

@@ -22,8 +22,8 @@ from fd.signals.recording import Recording
 from fd.signals.windows import Batch
 from fd.training.augmenting import augment, check_augmenter
 from fd.training.cache import digest
-from fd.training.classifying import fit_classifier
 from fd.training.console import say
+from fd.training.deepening import fit_deepening
 from fd.training.examples import Encoder, gather
 from fd.training.fitting import forget_checkpoint
 from fd.training.job import Job
@@ -63,7 +63,9 @@ def run(config: Settings, folder: Path, recordings: Sequence[Recording] | None =
     )
     augmented = augment(train, taught, count_windows(plan.train), plan.classes, signal, job)
     with job.timed("classifier"):
-        history = fit_classifier(classifier, augmented.train, validation, augmented.class_weights, job)
+        classifier, history, job = fit_deepening(
+            classifier, augmented.train, validation, augmented.class_weights, job
+        )
 
     metrics = leader_decides(
         lambda: save_results(

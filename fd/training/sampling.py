@@ -45,7 +45,7 @@ class Sampler(LightningModule):
 
 
 def draw(generator: Generator, counts: Mapping[int, int], folder: Path, job: Job) -> dict[int, Tensor]:
-    """`counts[label]` images of each of the generator's labels, drawing only the blocks that `folder` lacks."""
+    """`counts[label]` images of each label, drawing only the blocks that `folder` lacks."""
     numbers = {label: range(-(-count // BLOCK)) for label, count in counts.items() if count}
     blocks = [(label, number) for label in numbers for number in numbers[label]]
     missing: Any = leader_decides(lambda: [block for block in blocks if not _is_whole(folder, *block)])

@@ -1,0 +1,77 @@
+"""Several processes on the CPU: gloo on loopback, joblib, and submitit's local executor."""
+
+import csv
+import json
+import os
+import socket
+import subprocess
+import sys
+
+import pytest
+
+LOOPBACK = os.environ | ({"GLOO_SOCKET_IFNAME": "lo"} if sys.platform == "linux" else {})
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def check_shared_work(tmp_path, folder, alone):
+    """Both ranks drew samples, and the test windows are those of one process alone."""
+    metrics = json.loads((folder / "metrics.json").read_text())
+    assert list(map(sum, metrics["confusion"])) == list(map(sum, alone["confusion"]))
+    assert metrics["counts"] == alone["counts"]
+    blocks = tmp_path.glob("cache/entries/*/samples/*/*/samples.json")
+    assert {json.loads(path.read_text())["rank"] for path in blocks} == {0, 1}
+    assert len(list(tmp_path.rglob("metrics.json"))) == 1 + len(list(folder.parent.glob("*/model")))
+    return metrics
+
+
+@pytest.fixture
+def alone(train):
+    return train("augment=oversample", "model=bp")[1]
+
+
+def test_two_devices_in_a_sweep(cli, tmp_path, alone):
+    sweep = ["trainer.devices=2", "trainer.accelerator=cpu", "augment=ddpm,wgan_gp", "hydra.sweep.dir=out"]
+    cli("train", "-m", *sweep, env=LOOPBACK)
+    assert check_shared_work(tmp_path, tmp_path / "out" / "0", alone)["curves"]["classifier"]["step"][-1] == 6
+    assert [row["runs"] for row in csv.DictReader((tmp_path / "out" / "summary.csv").open())] == ["1", "1"]
+    assert not (tmp_path / "multirun").exists() and not (tmp_path / "outputs").exists()
+
+
+@pytest.mark.parametrize("launcher", ["torchrun", "slurm"])
+def test_two_nodes(launcher, command, tmp_path, alone):
+    python, *arguments = command("train", "trainer.accelerator=cpu")
+    port, nodes = str(free_port()), []
+    for rank in "01":
+        start, variables = [python], {"MASTER_ADDR": "127.0.0.1", "MASTER_PORT": port}
+        if launcher == "torchrun":
+            start += ["-m", "torch.distributed.run", "--nnodes=2", f"--node-rank={rank}"]
+            start += ["--master-addr=127.0.0.1", f"--master-port={port}"]
+        else:  # what srun sets for one task on each of two nodes
+            variables |= dict.fromkeys(("SLURM_NTASKS", "SLURM_STEP_NUM_TASKS", "SLURM_NNODES"), "2")
+            variables |= {
+                "SLURM_PROCID": rank,
+                "SLURM_NODEID": rank,
+                "SLURM_LOCALID": "0",
+                "SLURM_JOB_NAME": "fd",
+            }
+        nodes.append(subprocess.Popen([*start, *arguments], cwd=tmp_path, env=LOOPBACK | variables))
+    try:
+        assert [node.wait(timeout=400) for node in nodes] == [0, 0]
+    finally:
+        for node in nodes:
+            node.kill()
+    (folder,) = tmp_path.glob("outputs/*/*")
+    check_shared_work(tmp_path, folder, alone)
+
+
+@pytest.mark.parametrize("launcher", [["joblib", "hydra.launcher.n_jobs=2"], ["submitit_local"]])
+def test_parallel_jobs_train_a_shared_generator_once(launcher, cli, tmp_path):
+    sweep = [f"hydra/launcher={launcher[0]}", *launcher[1:], "augment.ratio=0.5,1", "hydra.sweep.dir=out"]
+    assert "Summary" in cli("train", "-m", *sweep).stdout
+    rows = list(csv.DictReader((tmp_path / "out" / "summary.csv").open()))
+    assert sorted(float(row["generator_seconds"]) > 0 for row in rows) == [False, True]

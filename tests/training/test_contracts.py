@@ -1,0 +1,89 @@
+"""Every model and every augmenter, taken through the whole flow."""
+
+import numpy as np
+import pytest
+import torch
+
+from fd.augment.saved import load_generator
+from fd.cli.app import CONF
+from fd.errors import InputError
+from fd.evaluation.scoring import predict
+from fd.models.saved import load_model
+from fd.training.plan import make_plan, open_dataset
+from fd.training.results import generator_folders
+
+SMALL = {
+    "dbn": ["model.pretrain_steps=5"],
+    "sae": ["model.pretrain_steps=5"],
+    "deep_forest": ["model.trees=5", "model.scan_trees=3", "model.max_levels=2"],
+    "random_forest": ["model.trees=10"],
+    "order_net": ["data.seconds=2"],
+    "ddpm_paper": ["augment.widths=[32,32,32]", "augment.sampler_steps=2", "input.size=8"],
+}
+
+
+def options(group, *skipped):
+    return sorted({path.stem for path in (CONF / group).glob("*.yaml")} - {"base", *skipped})
+
+
+@pytest.mark.parametrize("name", options("model", "df21"))
+def test_every_model_fits_saves_loads_and_predicts(name, train, monkeypatch):
+    plans = []
+    monkeypatch.setattr(
+        "fd.training.run.make_plan", lambda *given: plans.append(make_plan(*given)) or plans[-1]
+    )
+    folder, metrics = train(f"model={name}", "augment=none", *SMALL.get(name, []))
+    assert sorted(path.name for path in (folder / "model").iterdir()) == ["model.json", "weights.safetensors"]
+    again = predict(load_model(folder / "model"), plans[0].test).probabilities
+    np.testing.assert_allclose(again, np.load(folder / "predictions.npz")["probabilities"], atol=1e-6)
+    np.testing.assert_allclose(again.sum(axis=1), 1)
+    assert again.std(axis=0).max() > 0
+    assert np.sum(metrics["confusion"]) == len(again)
+
+
+@pytest.mark.parametrize("name", options("augment"))
+def test_every_augmenter_fits_and_samples(name, train):
+    folder, metrics = train(f"augment={name}", "model=bp", *SMALL.get(name, []))
+    generated = metrics["counts"]["generated"]
+    assert generated.pop("normal") == 0
+    expected = 0 if name in ("none", "class_weights") else 12
+    assert list(generated.values()) == pytest.approx([expected] * 4, abs=12 * (name == "adasyn"))
+    assert len(generator_folders(folder)) == {"ddpm_paper": 4}.get(name, "quality" in metrics)
+    for trained in map(load_generator, generator_folders(folder)):
+        with torch.no_grad():
+            images = trained.generator.sample(
+                torch.zeros(3, dtype=torch.int64), torch.Generator().manual_seed(0)
+            )
+        assert images.shape == (3, *trained.generator.shape)
+        assert 0 <= images.min() < images.max() <= 1
+
+
+@pytest.mark.parametrize("name", ["gaf", "stft", "wavelet", "grayscale", "order"])
+def test_the_ddpm_draws_every_image(name, train):
+    more = ["data.seconds=2"] if name == "order" else ["input.size=27"]
+    assert np.isfinite(train(f"input={name}", "augment.sampler_steps=2", *more)[1]["quality"]["mmd"])
+
+
+@pytest.mark.parametrize(
+    ("overrides", "message"),
+    [
+        (["input=raw", "model=cnn1d", "augment=ddpm"], "generators draw images"),
+        (["input=wavelet_packet"], "needs an image"),
+        (["model=cnn1d", "input=sdp"], "needs a sequence"),
+        (["augment.ratio=-1"], "augment.ratio"),
+        (["augment.ratio=0", "augment.keep_real=false"], "no faults to train on"),
+        (["+model.depth=3"], "Valid keys: lr, batch_size, dropout"),
+        (["data.fault_seconds=0"], "no whole training window"),
+        (["data.window=99999"], "room for 0 windows"),
+        (["+trainer.max_epochs=3"], "cannot be set"),
+    ],
+)
+def test_impossible_settings_are_refused_before_training(overrides, message, train, tmp_path):
+    with pytest.raises(InputError, match=message):
+        train(*overrides)
+    assert not list(tmp_path.glob("cache/entries/*"))
+
+
+def test_the_window_can_follow_from_the_fault_frequencies(compose):
+    config = compose("data.window=auto", "data.fs=48000", "data.speeds=[1.0]", "data.healthy_seconds=3")
+    assert make_plan(config, open_dataset(config["data"]).load()).window == 4800
