@@ -1,0 +1,33 @@
+"""Measures the speed table: `python -m benchmarks [GROUP...]`. Rows of other groups stay as they were."""
+
+import csv
+import importlib
+import sys
+
+from benchmarks.tables import RESULTS
+from fd.evaluation.summary import write_csv
+
+GROUPS = ("diffusion", "transforms", "forest", "training", "diagnosis")
+
+
+def main(chosen: list[str]) -> None:
+    if unknown := set(chosen) - set(GROUPS):
+        sys.exit(f"{min(unknown)} is unknown. Choose from {', '.join(GROUPS)}.")
+    target = RESULTS / "speed.csv"
+    for group in chosen:
+        measured = []
+        for row in importlib.import_module(f"benchmarks.{group}").rows():
+            print(
+                f"{row.work}: {row.ratio:.3g} x {row.peer} (target {row.target:g}); {row.agreement}",
+                flush=True,
+            )
+            measured.append(
+                {**vars(row), "ratio": row.ratio, "met": "yes" if row.met else "no", "group": group}
+            )
+        earlier = csv.DictReader(target.read_text(encoding="utf-8").splitlines() if target.exists() else [])
+        rows = [row for row in earlier if row["work"] not in {own["work"] for own in measured}] + measured
+        write_csv(target, sorted(rows, key=lambda row: GROUPS.index(row["group"])))
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:] or list(GROUPS))
