@@ -5,6 +5,7 @@ import json
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from time import monotonic, sleep
 from typing import Any
@@ -86,7 +87,9 @@ class Session:
 
     def _poll(self, watcher: Watcher) -> None:
         entries = list_entries(self.options.paths, self.options.manifest)
-        ready = set(watcher.completed(dict.fromkeys(entry.path for entry in entries), monotonic()))
+        # A row that moves within its manifest is still the same row.
+        completed = watcher.completed((replace(entry, line=0) for entry in entries), monotonic())
+        ready = {entry.path for entry in completed}
         for path in ready:
             self.by_file.pop(path, None)
         self._diagnose([entry for entry in entries if entry.path in ready])

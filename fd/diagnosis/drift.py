@@ -20,8 +20,9 @@ _STRETCHES = 10
 _STEP = 0.002  # of the logarithmic axis
 _ORDERS = np.exp(np.arange(np.log(0.7), np.log(30), _STEP))
 _SHIFTS = np.arange(-200, 201)  # a speed ratio of up to 1.5
-_LEAST_MATCH = 0.5
-_LEAST_GAIN = 0.2  # by which a shifted match must beat the unshifted one
+_LEAST_MATCH = 0.6
+_LEAST_GAIN = 0.25  # by which a shifted match must beat the unshifted one
+_LEAST_MOVED = 0.15  # of the pairs of stretches
 
 
 def speed_drift(recording: Recording) -> float:
@@ -41,7 +42,10 @@ def speed_drift(recording: Recording) -> float:
         match = irfft((first.conj() * second).sum(axis=0))[_SHIFTS]
         moved = match.max() > max(_LEAST_MATCH, match[_SHIFTS == 0].item() + _LEAST_GAIN)
         changes.append(abs(_SHIFTS[match.argmax()]) * _STEP * moved)
-    return float(np.expm1(sorted(changes)[-2]))  # one pair alone may match by chance
+    # A few pairs may match by chance, whereas a change of speed separates many.
+    if np.count_nonzero(changes) < _LEAST_MOVED * len(changes):
+        return 0.0
+    return float(np.expm1(sorted(changes)[-2]))
 
 
 def _pattern(spectra: Spectra) -> np.ndarray:

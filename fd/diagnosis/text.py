@@ -16,7 +16,7 @@ def footnotes(results: Sequence[Result]) -> list[str]:
         "faults elsewhere in the machine may not show.": any(each.verdict == NORMAL for each in diagnoses),
         "The built-in model has seen simulated signal only. Weigh its probabilities "
         "against the evidence.": any(each.built_in for each in diagnoses),
-        "The probabilities are uncalibrated, as the model had too little data to validate on: they rank the "
+        "The probabilities are uncalibrated, as the model had no data to validate on: they rank the "
         "classes, but may be overconfident.": any(
             not (each.calibrated or each.built_in) for each in diagnoses
         ),

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from pathlib import Path
+
+from fd.data.manifest import Entry
 
 _State = tuple[int, int]  # size and time of the last change
 
@@ -12,25 +13,25 @@ class Watcher:
     """A file counts as complete once it has stayed the same for `settle_s` seconds."""
 
     settle_s: float
-    _seen: dict[Path, tuple[_State, float]] = field(default_factory=dict)
-    _done: dict[Path, _State] = field(default_factory=dict)
+    _seen: dict[Entry, tuple[_State, float]] = field(default_factory=dict)
+    _done: dict[Entry, _State] = field(default_factory=dict)
 
-    def completed(self, paths: Iterable[Path], now_s: float) -> list[Path]:
-        """Those of `paths` that became complete since the last call. One that changes later comes again."""
+    def completed(self, entries: Iterable[Entry], now_s: float) -> list[Entry]:
+        """Those that became complete since the last call. One comes again if its file or its facts change."""
         seen, ready = {}, []
-        for path in paths:
+        for entry in entries:
             try:
-                status = path.stat()
-            except FileNotFoundError:  # renamed or deleted since it was listed
+                status = entry.path.stat()
+            except FileNotFoundError:  # not written yet, or renamed since it was listed
                 continue
             state = (status.st_size, status.st_mtime_ns)
-            before, since_s = self._seen.get(path, (None, now_s))
-            seen[path] = (state, since_s if state == before else now_s)
+            before, since_s = self._seen.get(entry, (None, now_s))
+            seen[entry] = (state, since_s if state == before else now_s)
             # A logger may create its next file long before it writes to it.
             settled = state == before and now_s - since_s >= self.settle_s and status.st_size > 0
-            if settled and self._done.get(path) != state:
-                self._done[path] = state
-                ready.append(path)
+            if settled and self._done.get(entry) != state:
+                self._done[entry] = state
+                ready.append(entry)
         self._seen = seen
-        self._done = {path: state for path, state in self._done.items() if path in seen}
+        self._done = {entry: state for entry, state in self._done.items() if entry in seen}
         return ready

@@ -15,7 +15,7 @@ from fd.models.network import Network
 from fd.models.trained import TrainedModel
 from fd.storage import atomic
 
-TOLERANCE = 1e-4  # on a probability
+TOLERANCE = 1e-4
 
 
 class _Probabilities(nn.Module):
@@ -24,15 +24,16 @@ class _Probabilities(nn.Module):
         self.network = copy.deepcopy(model.classifier).cpu()
         self.temperature = model.temperature or 1.0
 
-    def forward(self, inputs: Tensor) -> Tensor:
-        return (self.network(inputs) / self.temperature).softmax(dim=1)
+    def forward(self, inputs: Tensor) -> tuple[Tensor, Tensor]:
+        logits = self.network(inputs) / self.temperature
+        return logits.softmax(dim=1), logits
 
 
 def export_onnx(model: TrainedModel, target: str | Path) -> float:
-    """Writes the network, from `(batch, *shape)` `inputs` to `(batch, classes)` `probabilities`.
+    """Writes the network, from `(batch, *shape)` `inputs` to `(batch, classes)` `probabilities` and `logits`.
 
     The classes and the preprocessing settings go into the file's metadata, as JSON. Returns the largest
-    difference in a probability between onnxruntime and torch.
+    difference between onnxruntime and torch, in a probability or, relative to the largest, in a logit.
     """
     if not isinstance(model.classifier, Network):
         raise InputError(
@@ -55,7 +56,7 @@ def export_onnx(model: TrainedModel, target: str | Path) -> float:
             network,
             (inputs[:2],),
             input_names=["inputs"],
-            output_names=["probabilities"],
+            output_names=["probabilities", "logits"],
             dynamic_shapes=({0: torch.export.Dim("batch")},),
             verbose=False,
         )
@@ -73,9 +74,11 @@ def export_onnx(model: TrainedModel, target: str | Path) -> float:
     with atomic(Path(target)) as draft, torch.inference_mode():
         program.save(draft, external_data=False)
         session = onnxruntime.InferenceSession(draft, providers=["CPUExecutionProvider"])
+        # Random inputs may drive every probability to 0 or 1, so the logits are compared as well.
         difference = max(
-            float(np.abs(session.run(None, {"inputs": batch.numpy()})[0] - network(batch).numpy()).max())
+            float(np.abs(theirs - ours.numpy()).max() / max(1, ours.abs().max().item()))
             for batch in (inputs, inputs[:1])
+            for theirs, ours in zip(session.run(None, {"inputs": batch.numpy()}), network(batch), strict=True)
         )
         if not difference <= TOLERANCE:
             raise RuntimeError(f"onnxruntime differs from torch by {difference:.2g}; nothing was written.")

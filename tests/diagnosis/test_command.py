@@ -77,6 +77,8 @@ def test_a_stated_rate_overrules_a_lone_file_but_not_one_of_a_batch(run, wav, vi
 
 def test_a_manifest_gives_each_file_its_facts_and_the_trend_its_order(run, vibration, tmp_path):
     rows = ["path,fs,rpm,bearing,time,point", "lost.npy,12000,1500,6205,2024-05-09,pump"]
+    np.save(tmp_path / "off.npy", vibration("inner"))
+    rows.append("off.npy,12000,0,6205,2024-05-02,pump")
     for name, day, rpm, faults in [("a", 4, 1200, ["outer"]), ("b", 1, 1500, []), ("c", 3, 1800, ["outer"])]:
         np.save(tmp_path / f"{name}.npy", vibration(*faults, rpm=rpm, seconds=2.5))
         rows.append(f"{name}.npy,12000,{rpm},6205,2024-05-0{day},pump")

@@ -3,6 +3,8 @@ import pytest
 from scipy.signal import resample_poly
 
 import fd
+from fd.data.readers import read_recording
+from fd.diagnosis.survey import Survey
 from fd.signals.bearing import CATALOGUE
 
 MACHINE = {"fs": 12000, "rpm": 1500, "bearing": "6205"}
@@ -67,6 +69,11 @@ def test_ordinary_recordings_pass_the_guards(vibration, stubborn):
     ]
     verdicts = [fd.diagnose(samples, stubborn(), **MACHINE | stated).verdict for samples, stated in cases]
     assert verdicts == ["outer"] * len(cases)
+
+
+def test_a_steady_real_machine_with_few_lines_does_not_seem_to_drift(real_data):
+    for path in sorted((real_data / "uestc").glob("*/800rpm.mat")):
+        assert Survey.of(read_recording(path, 20000)).drift < 0.035
 
 
 def test_an_order_model_travels_only_with_the_other_machines_bearing(vibration, stubborn):

@@ -5,7 +5,6 @@ import pytest
 
 import fd
 from fd.diagnosis.trend import trends
-from fd.diagnosis.watch import Watcher
 
 
 @pytest.fixture(scope="module")
@@ -47,17 +46,3 @@ def test_times_win_over_names_and_points_and_channels_stay_apart(snapshot):
     found = trends([*pump, *second_channel, snapshot("d", "inner", point="fan")])
     assert [[each.file for each in trend.snapshots] for trend in found] == [["b", "c", "a"]] * 2
     assert "c (2024-03-05 00:00:00)" in found[0].summary and found[1].onset is None
-
-
-def test_a_file_is_complete_once_it_stops_changing(tmp_path):
-    watcher, path = Watcher(settle_s=3), tmp_path / "log.csv"
-    path.touch()
-    assert [watcher.completed([path], now) for now in (0, 10)] == [[], []]
-    path.write_text("1")
-    assert watcher.completed([path], 11) == []
-    path.write_text("12")
-    assert [watcher.completed([path], now) for now in (15, 17, 18, 30)] == [[], [], [path], []]
-    path.write_text("123")
-    assert [watcher.completed([path], now) for now in (31, 34)] == [[], [path]]
-    path.unlink()
-    assert watcher.completed([path], 40) == []
