@@ -5,9 +5,6 @@
 
 import csv
 import json
-import os
-import subprocess
-import sys
 import tempfile
 from pathlib import Path
 from typing import NamedTuple
@@ -15,7 +12,9 @@ from typing import NamedTuple
 import numpy as np
 import soundfile
 
+from benchmarks.commands import run_script
 from benchmarks.measure import Row, agree
+from benchmarks.tables import RESULTS
 from fd.signals.bearing import CATALOGUE
 from fd.signals.recording import Machine
 from fd.signals.rig import Rig
@@ -23,14 +22,6 @@ from fd.signals.rig import Rig
 _MACHINE = Machine(12000, 1797, CATALOGUE["6205"].orders)
 _SECONDS = (2, 360, 3600)
 _MOST_MB = 1000
-# A process inherits its parent's peak memory, so a small one stands between this one and the command.
-_LAUNCHER = """
-import resource, subprocess, sys
-subprocess.run(sys.argv[1:], check=True)
-used = resource.getrusage(resource.RUSAGE_CHILDREN)
-peak_bytes = used.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-print(used.ru_utime + used.ru_stime, peak_bytes, file=sys.stderr)
-"""
 
 
 class Run(NamedTuple):
@@ -49,19 +40,10 @@ def measure(seconds: int) -> Run:
         with soundfile.SoundFile(path, "w", int(_MACHINE.fs_hz), 1, "FLOAT") as file:
             for _ in range(max(1, seconds // 60)):
                 file.write(piece)
-        script = Path(__file__).parents[1] / "diagnose.py"
-        command = [sys.executable, script, path, "--rpm", str(_MACHINE.rpm), "--bearing", "6205", "--json"]
-        done = subprocess.run(
-            [sys.executable, "-c", _LAUNCHER, *command],
-            env=os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"},
-            capture_output=True,
-            check=True,
-            text=True,
-        )
-    [result] = json.loads(done.stdout)
+        cost = run_script("diagnose", path, "--rpm", _MACHINE.rpm, "--bearing", "6205", "--json")
+    [result] = json.loads(cost.output)
     agree(result["verdict"] == "outer", "the simulated outer-race fault is named")
-    cpu_seconds, peak_bytes = map(float, done.stderr.split()[-2:])
-    return Run(seconds, round(cpu_seconds, 1), round(seconds / cpu_seconds), round(peak_bytes / 1e6))
+    return Run(seconds, round(cost.cpu_seconds, 1), round(seconds / cost.cpu_seconds), round(cost.peak_mb))
 
 
 def rows() -> list[Row]:
@@ -76,6 +58,6 @@ def rows() -> list[Row]:
 
 if __name__ == "__main__":
     runs = list(map(measure, _SECONDS))
-    with (Path(__file__).with_name("results") / "diagnosis_speed.csv").open("w", newline="") as table:
+    with (RESULTS / "diagnosis_speed.csv").open("w", newline="") as table:
         csv.writer(table, lineterminator="\n").writerows([Run._fields, *runs])
     print(*runs, sep="\n")

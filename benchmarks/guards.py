@@ -5,8 +5,8 @@
 
 import csv
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 
+from benchmarks.tables import RESULTS
 from fd.data.base import Dataset
 from fd.data.cwru import Cwru
 from fd.data.folder import Folder
@@ -49,6 +49,6 @@ def _unlike(train: Sequence[Recording], test: Sequence[Recording]) -> list[bool]
 
 if __name__ == "__main__":
     table = [("guard", "recordings", "count", "uncertain"), *rows()]
-    with (Path(__file__).with_name("results") / "guards.csv").open("w", newline="") as file:
+    with (RESULTS / "guards.csv").open("w", newline="") as file:
         csv.writer(file, lineterminator="\n").writerows(table)
     print(*table, sep="\n")

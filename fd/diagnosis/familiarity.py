@@ -22,6 +22,7 @@ _SHARE_OF_BAND = 0.9  # stops short of the edge of the filter that every recordi
 _LOWEST_BIN = 8  # below it every machine's spectrum rises alike, with its shaft's harmonics
 _RECORDINGS_PER_CLASS = 64
 _LEAST_RESEMBLANCE = 0.42
+_ONE_SPEED = 1.06  # an induction motor slows by a few percent under load
 
 
 def profile(recordings: Sequence[Recording]) -> dict[str, Tensor]:
@@ -40,10 +41,12 @@ def profile(recordings: Sequence[Recording]) -> dict[str, Tensor]:
     among_peers = np.concatenate(list(map(_among_peers, classes, signatures)))
     # Training recordings that hardly resemble each other, as from a whole fleet, ask less of a new one.
     limit = min(_LEAST_RESEMBLANCE, 0.9 * np.quantile(among_peers, 0.1))
+    speeds = [recording.rpm or 0.0 for recording in recordings]
     return {
         "signatures": torch.from_numpy(np.concatenate(signatures)).float(),
         "limit": torch.tensor(limit),
         "fs_hz": torch.tensor(fs_hz),
+        "rpm": torch.tensor([min(speeds), max(speeds)]),
     }
 
 
@@ -57,6 +60,12 @@ def resemblance(profile: dict[str, Tensor], recording: Recording) -> tuple[float
     signatures = profile["signatures"].numpy()
     signature = _signature(recording, float(profile["fs_hz"]), signatures.shape[1])
     return float((signatures @ signature).max()), float(profile["limit"])
+
+
+def usual_speed(profile: dict[str, Tensor]) -> float | None:
+    """The training machine's speed in rpm, if it only ever ran at one."""
+    lowest, highest = profile["rpm"].tolist() if "rpm" in profile else (0, 0)
+    return (lowest + highest) / 2 if 0 < highest <= _ONE_SPEED * lowest else None
 
 
 def _signature(recording: Recording, fs_hz: float, bins: int) -> np.ndarray:

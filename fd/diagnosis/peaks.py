@@ -66,7 +66,7 @@ def envelope_peaks(envelope: Envelope, recording: Recording, faults: Sequence[Fa
     strong = heights >= max(_PULSE_DB, heights.max() - 10)
     tops = np.flatnonzero((heights == nearby) & strong & (envelope.spectra.orders > _LEAST_PULSE_ORDER))
     # A train of pulses leaves lines of about equal height at all its multiples, so the first must be sought.
-    with_harmonics = np.pad(nearby, (0, 2 * len(nearby)))[tops[:, None] * [1, 2, 3]] @ [1, 0.5, 0.3]
+    with_harmonics = np.pad(nearby, (0, 2 * len(nearby)))[np.outer(tops, np.arange(1, 4))] @ [1, 0.5, 0.3]
     sidebands_hz = np.arange(-3, 4) * (recording.rpm or 0) / 60
     peaks: list[Peak] = []
     for index in tops[np.argsort(-with_harmonics)]:

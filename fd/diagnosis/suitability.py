@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from fd.diagnosis.familiarity import resemblance
+from fd.diagnosis.familiarity import resemblance, usual_speed
 from fd.errors import InputError
 from fd.inputs.order import Order
 from fd.models.trained import TrainedModel
@@ -18,9 +18,10 @@ def reads_orders(model: TrainedModel) -> bool:
     return isinstance(model.input, Order)
 
 
-def with_bearing(model: TrainedModel, recording: Recording) -> Recording:
-    """Fills in the training bearing if none is stated, and refuses if the model still lacks something."""
-    recording = replace(recording, orders=recording.orders or model.orders)
+def completed(model: TrainedModel, recording: Recording) -> Recording:
+    """Fills in the training machine's bearing and speed, and refuses if the model still lacks one."""
+    rpm = recording.rpm or (usual_speed(model.profile) if reads_orders(model) else None)
+    recording = replace(recording, rpm=rpm, orders=recording.orders or model.orders)
     lacking = [
         what
         for what, value in (
@@ -32,7 +33,7 @@ def with_bearing(model: TrainedModel, recording: Recording) -> Recording:
     if lacking and reads_orders(model):
         raise InputError(
             f"{recording.name}: this model needs {' and '.join(lacking)}. A manifest can state these per "
-            "file. If you do not know them, train a model on your own recordings and pass it with --model."
+            "file. A model trained with input=spectrum on your own recordings needs neither."
         )
     return recording
 
@@ -56,16 +57,16 @@ def unfamiliar(model: TrainedModel, stated: Recording) -> str | None:
     """The reason, if the signal is unlike the training data and the model depends on its being alike.
 
     A model that reads fault frequencies and answers in fault types holds on any machine, provided that it is
-    told that machine's bearing.
+    told that machine's speed and bearing.
     """
     travels = reads_orders(model) and set(model.classes) <= {NORMAL, *FAULTS}
-    if travels and stated.orders is not None:
+    if travels and stated.rpm and stated.orders:
         return None
     likeness = resemblance(model.profile, stated)
     if likeness is None or likeness[0] >= likeness[1]:
         return None
     remedy = (
-        "State this machine's bearing with --bearing, --geometry or --orders."
+        "State this machine's speed (--rpm) and bearing (--bearing, --geometry or --orders)."
         if travels
         else "Check the channel and the rate, or train a model on recordings of this machine."
     )

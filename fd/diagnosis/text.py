@@ -39,7 +39,7 @@ def describe(diagnosis: Diagnosis) -> str:
     if evidence.faults and not shown:
         lines.append("No fault frequency stands out.")
     lines.append(_levels(evidence.indicators))
-    lines += [f"Other peak: {peak}" for peak in evidence.other_peaks]
+    lines += [f"{'Other peak' if evidence.faults else 'Peak'}: {peak}" for peak in evidence.other_peaks]
     lines += [f"Note: {note}" for note in diagnosis.notes]
     speed = f", {evidence.rpm:.0f} rpm" if evidence.rpm else ""
     extent = f"{diagnosis.seconds:.4g} s at {diagnosis.fs:g} Hz{speed}"

@@ -8,7 +8,7 @@ import numpy as np
 from fd.diagnosis.guards import lifeless, signal_problems
 from fd.diagnosis.opening import BuiltIn
 from fd.diagnosis.result import UNCERTAIN, Curves, Diagnosis, Evidence, in_words
-from fd.diagnosis.suitability import reads_orders, too_slow, unfamiliar, with_bearing
+from fd.diagnosis.suitability import completed, reads_orders, too_slow, unfamiliar
 from fd.diagnosis.survey import Survey
 from fd.errors import InputError
 from fd.models.trained import TrainedModel
@@ -31,7 +31,7 @@ def diagnose_recording(stated: Recording, model: TrainedModel, file: str, channe
     windows = np.empty((0, len(model.classes)))
     if stated.rpm == 0:
         survey, reasons = Survey(stated), ["The machine is stopped: its speed is given as 0 rpm."]
-    elif reason := too_slow(model, recording := with_bearing(model, stated)):
+    elif reason := too_slow(model, recording := completed(model, stated)):
         survey, reasons = Survey(stated), [reason]
     else:
         windows = _predict(model, recording)
@@ -128,6 +128,8 @@ def _notes(stated: Recording, survey: Survey, verdict: str) -> tuple[str, ...]:
         )
     if survey.faults and stated.orders is None:
         notes.append("The bearing is taken to be the one that the model was trained on.")
+    if measured.rpm and stated.rpm is None:
+        notes.append("The speed is taken to be about that of the training recordings. If not, give --rpm.")
     if stated.rpm and measured.rpm and abs(measured.rpm / stated.rpm - 1) > _SPEED_NOTE:
         notes.append(f"The signal shows a speed of {measured.rpm:.0f} rpm, not the stated {stated.rpm:.0f}.")
     if any(lines.fault == verdict and not lines.stands_out for lines in survey.faults):

@@ -41,7 +41,7 @@ class Fixed(Classifier):
 @pytest.fixture(scope="session")
 def stubborn(vibration):
     """Makes a model that gives one answer to everything, so only the guards can change a verdict."""
-    trained_on = [Recording(vibration(seed=seed), 12000, "normal", str(seed)) for seed in (1, 2)]
+    trained_on = [Recording(vibration(seed=seed), 12000, "normal", str(seed), 1480 + seed) for seed in (1, 2)]
 
     def model(answer=(0.01, 0.01, 0.98), knows_rig=True, input_name="raw", orders=None):
         return TrainedModel(

@@ -4,7 +4,7 @@ import numpy as np
 
 from fd.data.cwru import Cwru
 from fd.data.folder import Folder
-from fd.diagnosis.familiarity import profile, resemblance
+from fd.diagnosis.familiarity import profile, resemblance, usual_speed
 from fd.signals.recording import Recording
 
 
@@ -23,6 +23,13 @@ def test_the_profile_is_bounded(vibration):
         [Recording(vibration(seconds=0.1), 12000, "normal", str(number)) for number in range(1000)]
     )
     assert len(learnt["signatures"]) <= 64
+
+
+def test_only_a_machine_with_one_speed_has_a_usual_speed(vibration):
+    samples = vibration(seconds=0.2)
+    speeds = ([1470, 1490], [1000, 1490], [1490, None], [])
+    found = [usual_speed(profile([Recording(samples, 12000, rpm=rpm) for rpm in each])) for each in speeds]
+    assert found == [1480, None, None, None]
 
 
 def test_a_varied_fleet_asks_less_of_a_new_machine(vibration):

@@ -76,13 +76,15 @@ def test_a_steady_real_machine_with_few_lines_does_not_seem_to_drift(real_data):
         assert Survey.of(read_recording(path, 20000)).drift < 0.035
 
 
-def test_an_order_model_travels_only_with_the_other_machines_bearing(vibration, stubborn):
+def test_an_order_model_travels_only_with_the_other_machines_speed_and_bearing(vibration, stubborn):
     model = stubborn(input_name="order", orders=CATALOGUE["6205"].orders)
     elsewhere = vibration("outer", rig=1.25)
     assert fd.diagnose(elsewhere, model, **MACHINE).verdict == "outer"
     assert "--bearing" in fd.diagnose(elsewhere, model, fs=12000, rpm=1500).reasons[0]
-    at_home = fd.diagnose(vibration("outer"), model, fs=12000, rpm=1500)
-    assert at_home.verdict == "outer" and "trained on" in at_home.notes[0]
+    assert "--rpm" in fd.diagnose(elsewhere, model, fs=12000, bearing="6205").reasons[0]
+    at_home = fd.diagnose(vibration("outer"), model, fs=12000)
+    assert at_home.verdict == "outer" and at_home.evidence.rpm == pytest.approx(1500, rel=0.003)
+    assert "bearing is taken" in at_home.notes[0] and "speed is taken" in at_home.notes[1]
 
 
 def test_normal_is_withheld_when_a_faults_lines_stand_out(vibration, stubborn):
