@@ -45,7 +45,8 @@ class Physics(Waveform):
         return classes
 
     def __call__(self, material: Material, rng: np.random.Generator) -> Iterator[Batch]:
-        if not all(machine.rpm and machine.orders for machine in material.machines):
+        machines = list(material.machines)
+        if not all(machine.rpm and machine.orders for machine in machines):
             raise InputError(
                 "waveform=physics needs the speed and bearing of every recording. State data.rpm, and one of "
                 "data.bearing, data.geometry and data.orders, or use waveform=jitter."
@@ -58,7 +59,7 @@ class Physics(Waveform):
         made = 0
         while made < self.scenes:
             real = healthy[rng.integers(len(healthy))] if healthy and rng.random() < self.mix else None
-            machine = real.machine if real else material.machines[rng.integers(len(material.machines))]
+            machine = real.machine if real else machines[rng.integers(len(machines))]
             length = material.window(machine)
             count = max(1, min(_GROUP, _GROUP_SAMPLES // length, self.scenes - made))
             if rng.random() < self.other_bearings:

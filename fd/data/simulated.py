@@ -7,7 +7,7 @@ from typing import ClassVar
 import numpy as np
 
 from fd.data.base import Dataset
-from fd.errors import InputError
+from fd.errors import InputError, require_count, require_number
 from fd.signals.bearing import CATALOGUE, FAULTS, NORMAL
 from fd.signals.recording import Machine, Recording
 from fd.signals.rig import Rig
@@ -32,13 +32,10 @@ class Simulated(Dataset):
     types: ClassVar[tuple[str, ...]] = ("6205",)
 
     def __post_init__(self) -> None:
-        least = {"fs": 1000, "rpm": 10, "bearings": 1, "seconds": 0.1, "healthy_seconds": 0.1, "seed": 0}
-        for key, minimum in least.items():
-            value, whole = getattr(self, key), key in ("bearings", "seed")
-            if not (isinstance(value, int if whole else int | float) and value >= minimum):
-                raise InputError(
-                    f"data.{key}={value}: give a {'whole ' * whole}number of at least {minimum}."
-                )
+        for key, least in {"fs": 1000, "rpm": 10, "seconds": 0.1, "healthy_seconds": 0.1}.items():
+            require_number(f"data.{key}", getattr(self, key), least)
+        require_count("data.bearings", self.bearings)
+        require_count("data.seed", self.seed, least=0)
         shares = self.speeds if isinstance(self.speeds, list | tuple) else ()
         if not (shares and all(isinstance(share, int | float) and 0.1 <= share <= 10 for share in shares)):
             raise InputError(f"data.speeds={self.speeds}: give shares of data.rpm, such as [1.0,0.9].")

@@ -4,18 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from fd.signals import simulator
 from fd.signals.bearing import NORMAL
 from fd.signals.recording import Machine
-from fd.signals.simulator import (
-    Defect,
-    Mode,
-    amplitude,
-    coloured_noise,
-    harmonics,
-    impacts,
-    ring,
-    shaft_angle,
-)
+from fd.signals.simulator import Defect, Mode
 
 _RESONANCES = (0.06, 0.13, 0.21, 0.29)  # of the sampling rate, so that every rate records them
 # Each part of the bearing reaches the sensor by a path of its own, which favours some of the resonances.
@@ -71,15 +63,15 @@ class Rig:
         """`(samples,)` of acceleration, in which all but the defect has a variance of about one."""
         assert machine.rpm is not None and machine.orders is not None
         fs_hz = machine.fs_hz
-        angle = shaft_angle(samples, fs_hz, machine.rpm, 0.001, rng)
-        signal = 0.7 * ring(rng.standard_normal(samples, np.float32), bearing.rolling, fs_hz)
-        signal += 0.5 * coloured_noise(samples, fs_hz, fs_hz / 8, rng)
-        signal += 0.5 * harmonics(angle, bearing.shaft, rng)
+        angle = simulator.shaft_angle(samples, fs_hz, machine.rpm, 0.001, rng)
+        signal = 0.7 * simulator.ring(rng.standard_normal(samples, np.float32), bearing.rolling, fs_hz)
+        signal += 0.5 * simulator.coloured_noise(samples, fs_hz, fs_hz / 8, rng)
+        signal += 0.5 * simulator.harmonics(angle, bearing.shaft, rng)
         if self.blades:
-            blade_pass = harmonics(self.blades * angle, np.array([1.0, 0.4, 0.2]), rng)
-            airflow = coloured_noise(samples, fs_hz, 300.0, rng) * (1 + 0.2 * blade_pass)
+            blade_pass = simulator.harmonics(self.blades * angle, np.array([1.0, 0.4, 0.2]), rng)
+            airflow = simulator.coloured_noise(samples, fs_hz, 300.0, rng) * (1 + 0.2 * blade_pass)
             signal = 0.75 * signal + 0.45 * blade_pass + 0.5 * airflow
         if bearing.defect is not None:
-            force = impacts(bearing.defect, machine.orders, angle, rng)
-            signal += amplitude(bearing.severity_db) * ring(force, bearing.path, fs_hz)
+            force = simulator.impacts(bearing.defect, machine.orders, angle, rng)
+            signal += simulator.amplitude(bearing.severity_db) * simulator.ring(force, bearing.path, fs_hz)
         return signal

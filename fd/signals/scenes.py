@@ -119,7 +119,7 @@ class Scene:
             force = np.bincount(at, rng.lognormal(0, 0.7, len(at)), self._samples)
             total += self._rung(force.astype(np.float32), (-20, 0))
         if rng.random() < 0.2:  # a rub or a loose part, which knocks in exact step with the shaft
-            turned = np.floor(self._angle * rng.choice([1, rng.integers(2, 13)]))
+            turned = np.floor(self._angle * rng.choice([1, int(rng.integers(2, 13))]))
             swell = 1 + rng.random() * np.cos(2 * np.pi * (self._angle + rng.random()))
             total += self._rung((np.diff(turned, prepend=turned[0]) * swell).astype(np.float32), (-10, 10))
         if rng.random() < 0.4:
