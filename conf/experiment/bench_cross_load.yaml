@@ -1,11 +1,19 @@
 # @package _global_
-# Paper B's main result, beside our best pipeline on the same protocol.
+# Paper B's main result, beside our own pipelines on the same protocol.
 defaults: [paper_b_protocol, _self_]
 
 summary:
   title: Trained on 1-3 hp, tested on 0 hp
 cases:
-  dcnn: {set: [], published: 96.96}
-  dcnn_vary: {set: [waveform=vary]}
-  dcnn_jitter: {set: [waveform=jitter]}
-  best: {set: [waveform=vary, input=spectrum, model=bp], quick: [trainer.max_steps=1500]}
+  dcnn_strip: {set: [], published: 96.96, quick: [trainer.max_steps=1200]}
+  dcnn_227: # the paper's own picture
+    set: [input.size=227, input.rows=null]
+    published: 96.96
+    quick: [data.train_windows=200, "model.stride=[57,1]", trainer.max_steps=1200]
+    paper: [data.train_windows=1000, trainer.max_steps=3900, "model.stride=[2,2]"]
+  default: # experiment=auto_spectrum
+    set: [waveform=vary, input=spectrum, model=bp]
+    quick: [trainer.max_steps=1500]
+  best:
+    set: [waveform=vary, "waveform.snr_db=[5,25]", input=spectrum, input.segment=1200, model=random_forest, model.extra_trees=true]
+    quick: [data.train_windows=300, waveform.windows=300]

@@ -34,7 +34,7 @@ class CwruRates(Cwru):
     def read_entry(self, entry: Entry, sensors: Sequence[str]) -> Iterator[Recording]:
         for recording in super().read_entry(entry, sensors):
             if self.healthy == "stretched" and recording.label == NORMAL:
-                # Its bandwidth is forgotten too, or the faults would be narrowed to match, unlike the paper's.
+                # As in the paper, the faults are not narrowed to its bandwidth.
                 recording = replace(convert(replace(recording, fs_hz=_LOW_HZ), self.fs), bandwidth_hz=None)
             yield recording
 

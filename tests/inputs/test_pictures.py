@@ -98,6 +98,14 @@ def test_gaf_equals_the_resized_full_matrix(resize):
     np.testing.assert_allclose(Gaf(227, resize)(window, MACHINE), (resized - low) / (high - low), atol=1e-4)
 
 
+@pytest.mark.parametrize("resize", ["antialias", "bilinear"])
+def test_a_gaf_strip_equals_the_full_field_resized_to_a_strip(resize):
+    window = noise(2, 600)
+    full = Gaf(600, resize, stretch=False)(window, MACHINE)
+    resized = functional.interpolate(full, (4, 100), mode="bilinear", antialias=resize == "antialias")
+    np.testing.assert_allclose(Gaf(100, resize, stretch=False, rows=4)(window, MACHINE), resized, atol=1e-4)
+
+
 def test_stft_matches_scipy():
     window = noise(1, 128 + 63 * 32)
     density = scipy.signal.spectrogram(
