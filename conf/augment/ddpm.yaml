@@ -1,7 +1,7 @@
 defaults: [base, _self_]
 
 name: ddpm
-steps: 2000
+steps: 1500
 batch_size: 32
 lr: 0.003
 widths: [32, 64]

@@ -11,6 +11,6 @@ summary:
 cases:
   default: {set: [waveform=vary, input=spectrum, augment=none, model=bp, trainer.max_steps=1500]}
   default_without_vary: {set: [input=spectrum, augment=none, model=bp, trainer.max_steps=1500]}
-  paper_a: {set: [input=sdp, augment=ddpm, augment.steps=1000, model=cnn]}
+  paper_a: {set: [input=sdp, augment=ddpm, model=cnn]}
   paper_b: {set: [input=gaf, augment=none, model=parallel_dcnn]}
   paper_c: {set: [input=wavelet_packet, augment=none, model=deep_forest]}

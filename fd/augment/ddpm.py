@@ -23,7 +23,7 @@ class Ddpm(Generator):
         self,
         shape: tuple[int, ...],
         classes: int,
-        steps: int = 2000,
+        steps: int = 1500,
         batch_size: int = 32,
         lr: float = 3e-3,
         widths: Sequence[int] = (32, 64),
@@ -42,7 +42,7 @@ class Ddpm(Generator):
         self.centre: Tensor
         self.spread: Tensor
         self.register_buffer("centre", torch.full((classes, *shape), 0.5))
-        self.register_buffer("spread", torch.full((classes, 1, 1, 1), 0.5))
+        self.register_buffer("spread", torch.full((classes, *shape), 0.5))
 
     def make_schedule(self) -> DDPMScheduler:
         return DDPMScheduler(
@@ -64,11 +64,12 @@ class Ddpm(Generator):
         )
 
     def observe(self, images: Tensor, labels: Tensor) -> None:
-        """The schedule assumes unit variance, so each class is modelled as its departure from its mean."""
+        """Each class is standardised pixel by pixel: the schedule assumes it, and blank areas stay blank."""
         for label in labels.unique():
             members = images[labels == label]
             self.centre[label] = members.mean(dim=0)
-            self.spread[label] = (members - self.centre[label]).square().mean().sqrt().clamp_min(1e-3)
+            variance = (members - self.centre[label]).square().mean(dim=0)
+            self.spread[label] = (variance + 0.003 * variance.mean()).sqrt().clamp_min(1e-3)
 
     def predict(self, unet: Any, noisy: Tensor, times: Tensor, labels: Tensor) -> Tensor:
         noisy = noisy.contiguous(memory_format=torch.channels_last)
