@@ -16,7 +16,8 @@ _LAUNCHER = """
 import resource, subprocess, sys
 status = subprocess.call(sys.argv[1:])
 usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-print("", usage.ru_utime + usage.ru_stime, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024), file=sys.stderr)
+peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+print("", usage.ru_utime + usage.ru_stime, peak, file=sys.stderr)
 sys.exit(status)
 """
 

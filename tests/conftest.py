@@ -46,7 +46,7 @@ def compose():
 
 @pytest.fixture
 def train(compose, tmp_path):
-    """Does a tiny run in this process, with a cache that lasts for the test. Returns its folder and metrics."""
+    """Does a tiny run in this process, with the test's own cache. Returns its folder and metrics."""
     from fd.training.run import run
     from fd.training.trainer import start_processes
 

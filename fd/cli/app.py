@@ -80,7 +80,7 @@ def explain(error: Exception, config_name: str, arguments: Sequence[str]) -> str
         return str(error).split("\nSee https")[0].strip() + hint
     pairs = [argument.partition("=") for argument in arguments]
     if "," in dict(pair[::2] for pair in pairs).get(match[1].split(".")[0], ""):
-        return f"{match[1]} is not a setting of the default option. To set it on each swept one, write ++{match[1]}."
+        return f"The default option has no {match[1]}. To set it on each swept one, write ++{match[1]}."
     groups = [f"{key}={value}" for key, _, value in pairs if (CONF / key / f"{value}.yaml").is_file()]
     with hydra.initialize_config_dir(str(CONF), version_base="1.3"):
         node: Any = OmegaConf.to_container(hydra.compose(config_name, groups))

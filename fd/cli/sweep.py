@@ -3,9 +3,10 @@
 import json
 import sys
 import traceback
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import yaml
 from hydra.core.hydra_config import HydraConfig
@@ -24,7 +25,8 @@ from fd.training.ranks import is_leader
 def as_job(work: Callable[[], object], config: DictConfig) -> None:
     """Does the work. In a sweep it first writes `job.json`, which also takes any error."""
     if HydraConfig.get().mode != RunMode.MULTIRUN:
-        work()
+        with exit_on_bad_input():
+            work()
         return
     folder = job_folder()
     case = config.get("cases", {}).get(str(config.get("case")), {})
@@ -53,12 +55,27 @@ def _write(folder: Path, record: dict[str, Any]) -> None:
         write_text(folder / "job.json", json.dumps(record, indent=2) + "\n")
 
 
+@contextmanager
+def summary_despite_crashes() -> Iterator[None]:
+    """A worker that is killed takes its launcher down, and Hydra then skips the end of the sweep."""
+    try:
+        yield
+    except Exception as error:
+        if Summary.unfinished is None:
+            raise
+        print(f"Error: the launcher stopped. {describe(error)}", file=sys.stderr)
+        Summary().on_multirun_end(Summary.unfinished)
+        sys.exit(2)
+
+
 class Summary(Callback):
     """Hydra calls this in the launching process, whatever the launcher."""
 
+    unfinished: ClassVar[DictConfig | None] = None
+
     def on_multirun_start(self, config: DictConfig, **_: Any) -> None:
         """The same command may take up its sweep again; another may not mix its jobs in."""
-        folder = Path(config.hydra.sweep.dir)
+        Summary.unfinished, folder = config, Path(config.hydra.sweep.dir)
         if is_leader() and any(folder.rglob("job.json")) and (folder / "multirun.yaml").is_file():
             earlier = yaml.safe_load((folder / "multirun.yaml").read_text(encoding="utf-8"))
             if earlier["hydra"]["overrides"]["task"] != list(config.hydra.overrides.task):

@@ -12,14 +12,15 @@ from omegaconf import DictConfig
 from fd.cli import choosing
 from fd.cli.app import as_pairs, job_folder, job_overrides, launch, plain_config
 from fd.cli.folders import claim
-from fd.cli.sweep import as_job
+from fd.cli.sweep import as_job, summary_despite_crashes
 from fd.errors import InputError
 
 _PRESET_KEYS = ("cases", "budgets", "summary", "repeats")
 
 
 def main() -> None:
-    launch("train", _task)
+    with summary_despite_crashes():
+        launch("train", _task)
 
 
 def _task(config: DictConfig) -> None:

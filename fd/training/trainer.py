@@ -94,7 +94,7 @@ def make_trainer(settings: Settings, idle_parameters: bool = False, **arguments:
         )
     try:
         return Trainer(**chosen)
-    except (MisconfigurationException, ValueError, TypeError) as error:
+    except (MisconfigurationException, RuntimeError, ValueError, TypeError) as error:
         raise InputError(f"trainer: {error}") from error
 
 

@@ -6,6 +6,7 @@ import os
 import socket
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -57,6 +58,7 @@ def test_two_nodes(launcher, command, tmp_path, alone):
                 "SLURM_PROCID": rank,
                 "SLURM_NODEID": rank,
                 "SLURM_LOCALID": "0",
+                "SLURM_NTASKS_PER_NODE": "1",
                 "SLURM_JOB_NAME": "fd",
             }
         nodes.append(subprocess.Popen([*start, *arguments], cwd=tmp_path, env=LOOPBACK | variables))
@@ -72,6 +74,7 @@ def test_two_nodes(launcher, command, tmp_path, alone):
 @pytest.mark.parametrize("launcher", [["joblib", "hydra.launcher.n_jobs=2"], ["submitit_local"]])
 def test_parallel_jobs_train_a_shared_generator_once(launcher, cli, tmp_path):
     sweep = [f"hydra/launcher={launcher[0]}", *launcher[1:], "augment.ratio=0.5,1", "hydra.sweep.dir=out"]
-    assert "Summary" in cli("train", "-m", *sweep).stdout
+    checkout = os.environ | {"PYTHONPATH": str(Path(__file__).parents[2])}  # submitit's workers import fd
+    assert "Summary" in cli("train", "-m", *sweep, env=checkout).stdout
     rows = list(csv.DictReader((tmp_path / "out" / "summary.csv").open()))
     assert sorted(float(row["generator_seconds"]) > 0 for row in rows) == [False, True]

@@ -46,7 +46,7 @@ def test_a_run_killed_at_every_stage_ends_as_if_it_never_was(command, cli, train
     assert "Resuming the generator" in killed_at("fd.augment.ddpm:Ddpm.sample:3")
     drawn = {path: path.stat().st_mtime_ns for path in tmp_path.glob("cache/entries/*/samples/*/*/weights*")}
     assert len(drawn) == 2
-    assert "generator is in the cache" in killed_at("fd.models.cnn:Cnn.forward:4")
+    assert "generator is in the cache" in killed_at("fd.training.fitting:Rounds.on_train_batch_end:4")
     assert drawn == {path: path.stat().st_mtime_ns for path in drawn}
     # With everything else cached, the model is flushed after config.yaml and the generator's two files.
     assert "Resuming the classifier" in killed_at("os:fsync:4")
@@ -83,3 +83,16 @@ def test_a_full_disk_loses_nothing(cli, train, tmp_path):
     assert cached == {path: path.read_bytes() for path in tmp_path.glob("cache/entries/*/generator/*")}
     cli("train", "seed=1", "hydra.run.dir=out")
     assert (tmp_path / "out" / "metrics.json").exists()
+
+
+def test_a_crashed_launcher_still_leaves_a_summary(command, tmp_path):
+    crash = KILLER.replace("os.kill(os.getpid(), signal.SIGKILL)", "raise RuntimeError('worker lost')")
+    python, *arguments = command(
+        "train", "-m", "model=svm", "augment=none", "seed=0,1", "hydra.sweep.dir=out"
+    )
+    place = "hydra.core.utils:configure_log:2"  # between two jobs
+    done = subprocess.run(
+        [python, "-c", crash, place, *arguments], cwd=tmp_path, capture_output=True, text=True
+    )
+    assert done.returncode == 2 and "worker lost" in done.stderr
+    assert (tmp_path / "out" / "summary.csv").read_text().splitlines()[1].startswith("1,")

@@ -36,7 +36,7 @@ def test_a_model_describes_itself(folder):
 
 def test_a_newer_format_asks_for_an_upgrade(folder):
     edit(folder, format_version=2)
-    with pytest.raises(InputError, match="newer.*Upgrade"):
+    with pytest.raises(InputError, match=r"newer.*Upgrade"):
         load_model(folder)
 
 
