@@ -1,7 +1,9 @@
 """Paper A's one-dimensional CNN: the CNN's widths, with kernels of 32 samples."""
 
 import math
+from typing import Any
 
+import torch
 from torch import Tensor, nn
 
 from fd.errors import InputError
@@ -30,6 +32,11 @@ class Cnn1d(Network):
             self.body.extend([nn.MaxPool1d(_POOL, ceil_mode=True), nn.ReLU()])
             length = -(-(length + 1 - kernel % 2) // _POOL)
         self.head = dense_head(WIDTHS[-1] * length, task.classes, dropout)
+
+    def optimiser(self, steps: int) -> tuple[torch.optim.Optimizer, Any]:
+        """Warms up: with kernels this long, Adam's first steps at the full rate can switch off every ReLU."""
+        optimiser = torch.optim.Adam(self.parameters(), self.lr, fused=True)
+        return optimiser, torch.optim.lr_scheduler.OneCycleLR(optimiser, self.lr, steps + 20, pct_start=0.2)
 
     def forward(self, inputs: Tensor) -> Tensor:
         return self.head(self.body(inputs.reshape(inputs.shape[0], self.channels, -1)))
