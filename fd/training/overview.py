@@ -68,6 +68,9 @@ def show_data(overview: dict[str, Any]) -> None:
             for label, row in overview["found"].items()
         ),
     )
+    say("Pipeline: " + " ".join(f"{stage}={name}" for stage, name in overview["pipeline"].items()))
+    if overview["simulated"] and overview["pipeline"]["waveform"] == "physics":
+        say("The data and waveform=physics share a simulator, so the score says nothing of real bearings.")
     if not overview["validation"]:
         say("No validation part: the final weights are kept, and the probabilities are uncalibrated.")
 

@@ -22,7 +22,6 @@ from fd.signals.recording import Recording
 from fd.signals.windows import Batch
 from fd.training.augmenting import augment, check_augmenter
 from fd.training.cache import digest
-from fd.training.console import say
 from fd.training.deepening import fit_deepening
 from fd.training.examples import Encoder, gather
 from fd.training.fitting import forget_checkpoint
@@ -42,36 +41,31 @@ def run(config: Settings, folder: Path, recordings: Sequence[Recording] | None =
     recordings = recordings or open_dataset(config["data"]).load()
     plan = make_plan(config, recordings)
     encoder = Encoder(plan.input, plan.classes, work_device(config["trainer"]))
-    task = Task(
-        tuple(encoder(next(plan.test[0].batches())).inputs.shape[1:]), len(plan.classes), plan.input.picture
-    )
+    shape = tuple(encoder(next(plan.test[0].batches())).inputs.shape[1:])
     torch.manual_seed(job.seed)
-    classifier = build(Classifier, config["model"], task)
-    check_augmenter(config["augment"], task.shape, task.classes)
+    classifier = build(Classifier, config["model"], Task(shape, len(plan.classes), plan.input.picture))
+    check_augmenter(config["augment"], shape, len(plan.classes))
     overview = describe_data(config, recordings, plan)
     show_data(overview)
-    say("Pipeline: " + " ".join(f"{group}={name}" for group, name in overview["pipeline"].items()))
 
-    train = training_examples(plan, encoder, config["waveform"], job)
-    validation = (
-        gather(map(encoder, _batches(plan.validation, job, 3)), job.scratch) if plan.validation else None
-    )
+    train = taught = training_examples(plan, encoder, config["waveform"], job)
+    if config["augment"].get("lessons") and config["augment"]["ratio"]:
+        taught = training_examples(plan, encoder, config["augment"]["lessons"], job)
     signal = digest(*(recording.samples for recording in plan.parts.train))
-    lessons = config["augment"].get("lessons")
-    taught = (
-        training_examples(plan, encoder, lessons, job) if lessons and config["augment"]["ratio"] else train
-    )
     augmented = augment(train, taught, count_windows(plan.train), plan.classes, signal, job)
+    validation = None
+    if plan.validation:
+        validation = gather(map(encoder, _batches(plan.validation, job, stream=3)), job.scratch)
     with job.timed("classifier"):
         classifier, history, job = fit_deepening(
             classifier, augmented.train, validation, augmented.class_weights, job
         )
 
-    metrics = leader_decides(
-        lambda: save_results(
-            _package(classifier, plan, job), plan, train, augmented.generated, history, overview, job
-        )
-    )
+    def finish() -> dict[str, Any]:
+        model = _package(classifier, plan, job)
+        return save_results(model, plan, train, augmented.generated, history, overview, job)
+
+    metrics = leader_decides(finish)
     for key in job.unfinished:
         with job.cache.entry(key) as entry:
             forget_checkpoint(entry)
