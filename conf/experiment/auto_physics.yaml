@@ -5,3 +5,7 @@ defaults:
   - override /input: order
   - override /augment: none
   - override /model: order_net
+  - _self_
+
+trainer:
+  max_steps: 400
