@@ -11,6 +11,9 @@ cases:
     published: 96.96
     quick: [data.train_windows=200, "model.stride=[57,1]", trainer.max_steps=1200]
     paper: [data.train_windows=1000, trainer.max_steps=3900, "model.stride=[2,2]"]
+  dcnn_vary: # trained on varied copies of the signal as well, which the paper does not do
+    set: [waveform=vary, waveform.speed=0.04, "waveform.snr_db=[10,30]", input.size=1200, input.resize=antialias, input.stretch=true]
+    quick: [data.train_windows=100, waveform.windows=1000, trainer.max_steps=1200]
   default: # experiment=auto_spectrum
     set: [waveform=vary, input=spectrum, model=bp]
     quick: [trainer.max_steps=1500]
