@@ -1,5 +1,5 @@
 # @package _global_
-# The three papers' pipelines on the folds of bench_unseen_ablation.
+# The three papers' pipelines beside the default one, on three folds that played no part in its design.
 defaults:
   - sweep
   - override /data: cwru_unseen
@@ -8,7 +8,7 @@ defaults:
 hydra:
   sweeper:
     params:
-      split.fold: range(5,10)
+      split.fold: range(5,8)
 
 repeats: 1
 report: false
@@ -18,6 +18,7 @@ summary:
   title: Unseen bearings, the papers' pipelines
   metrics: [fault_auroc]
 cases:
+  default: {set: [waveform=physics, input=order, input.revolutions=null, augment=none, model=order_net]}
   paper_a: {set: [input=sdp, augment=ddpm, model=cnn], quick: [augment.steps=400]}
   paper_b: {set: [input=gaf_strip, augment=none, model=parallel_dcnn]}
   paper_c: {set: [input=wavelet_packet, augment=none, model=deep_forest]}
