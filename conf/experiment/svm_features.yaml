@@ -4,6 +4,8 @@ defaults: [paper_b_protocol, _self_]
 
 summary:
   title: SVM baselines
+budgets:
+  paper: [data.train_windows=2000]
 cases:
   raw: {set: [model=svm, input=raw], published: 18.79, quick: [data.train_windows=240]}
   eemd:

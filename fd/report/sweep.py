@@ -1,5 +1,6 @@
 """A sweep's plot and `report.html`."""
 
+import textwrap
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -28,7 +29,10 @@ def write_sweep_report(
     splits = " / ".join(dict.fromkeys(row["split_used"] for row in rows if row["runs"]))
     drawn = {"scores": _scores(names, rows, scores, f"{', '.join(keys) or 'runs'} (split: {splits})")}
     figures.save_png(drawn["scores"], folder / "summary.png")
-    judged = {name: row for name, row in zip(names, rows, strict=True) if "ssim" in row}
+    judged: dict[str, Row] = {}
+    for name, row in zip(names, rows, strict=True):  # settings that share their images are shown once
+        if "ssim" in row and all(row["ssim"] != other["ssim"] for other in judged.values()):
+            judged[name] = row
     if len(judged) > 1:
         drawn["quality"] = _quality(judged)
     if len(sheets := _samples(dict(zip(names, group(outcomes).values(), strict=True)))) > 1:
@@ -72,7 +76,7 @@ def _quality(rows: Mapping[str, Row]) -> Figure:
     for axes, score in zip(figure.subplots(1, len(_QUALITY), sharey=True), _QUALITY, strict=True):
         axes.barh(range(len(rows)), np.array([row.get(score) for row in rows.values()], float))
         axes.set_yticks(range(len(rows)), [plain(name) for name in rows])
-        axes.set(title=score.replace("_", " "), ylim=(len(rows) - 0.5, -0.5))
+        axes.set(title=textwrap.fill(score.replace("_", " "), 12), ylim=(len(rows) - 0.5, -0.5))
     return figure
 
 

@@ -90,7 +90,7 @@ def test_a_crashed_launcher_still_leaves_a_summary(command, tmp_path):
     python, *arguments = command(
         "train", "-m", "model=svm", "augment=none", "seed=0,1", "hydra.sweep.dir=out"
     )
-    place = "hydra.core.utils:configure_log:2"  # between two jobs
+    place = "hydra.core.utils:_flush_loggers:1"  # between two jobs
     done = subprocess.run(
         [python, "-c", crash, place, *arguments], cwd=tmp_path, capture_output=True, text=True
     )
