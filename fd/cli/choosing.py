@@ -1,17 +1,18 @@
 """Fills in what the command line leaves open: a preset's case and budget, and the pipeline."""
 
+import math
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from fd.components import Settings, build
+from fd.components import Settings
+from fd.data.splits import by_label
 from fd.errors import InputError
-from fd.inputs.base import Input
+from fd.inputs.order import LEAST_REVOLUTIONS, SPEED_MARGIN, Order
 from fd.signals.bearing import FAULTS, NORMAL
 from fd.signals.recording import Recording
 
 _STAGES = ("waveform", "input", "augment", "model", "experiment")
 _MODEL_FOR = {"raw": "cnn1d", "spectrum": "bp", "wavelet_packet": "deep_forest", "eemd": "svm"}
-_LEAST_WINDOWS = 4  # of the order input, in every class
 
 
 def preset_overrides(config: Settings) -> list[str]:
@@ -44,27 +45,32 @@ def fitting_overrides(config: Settings, keys: Collection[str]) -> list[str]:
     return overrides
 
 
-def best_pipeline(recordings: Sequence[Recording]) -> tuple[str, str]:
-    """The preset that measured best on data like this, and the reason."""
+def best_pipeline(recordings: Sequence[Recording]) -> tuple[list[str], str]:
+    """The overrides for the pipeline that measured best on data like this, and the reason."""
+    spectrum, physics = ["experiment=auto_spectrum"], ["experiment=auto_physics"]
     if not all(recording.rpm and recording.orders for recording in recordings):
-        return "auto_spectrum", "the speed and bearing (data.rpm, data.bearing) are not both known"
+        return spectrum, "the speed and bearing (data.rpm, data.bearing) are not both known"
     labels = {recording.label for recording in recordings}
     if not labels <= {NORMAL, *FAULTS}:
-        return "auto_spectrum", f"not every class is one of {NORMAL}, {', '.join(FAULTS)}"
-    order = build(Input, {"name": "order"})
+        return spectrum, f"not every class is one of {NORMAL}, {', '.join(FAULTS)}"
+    reason = "the speed and bearing are known, so the fault frequencies can be used"
     try:
-        windows = [
-            len(recording) // int(1.1 * order.window(recording.machine, 0)) for recording in recordings
-        ]
+        if _long_enough(recordings, Order()):
+            return physics, reason
+        if len(labels) == 1 or _long_enough(recordings, Order(LEAST_REVOLUTIONS)):
+            return [*physics, f"input.revolutions={LEAST_REVOLUTIONS}"], f"{reason}, in short windows"
     except InputError:
-        return "auto_spectrum", "the sampling rate is too low to hold the fault frequencies"
-    for label in labels:
-        own = [
-            count for count, recording in zip(windows, recordings, strict=True) if recording.label == label
-        ]
-        if min(own) == 0 or (len(own) == 1 and own[0] < _LEAST_WINDOWS):
-            return (
-                "auto_spectrum",
-                "some recordings hold too few revolutions to resolve the fault frequencies",
-            )
-    return "auto_physics", "the speed and bearing are known, so the fault frequencies can be used"
+        if len(labels) == 1:  # only simulated faults could complete this data
+            raise
+        return spectrum, "the sampling rate is too low to hold the fault frequencies"
+    return spectrum, "some recordings hold too few revolutions to resolve the fault frequencies"
+
+
+def _long_enough(recordings: Sequence[Recording], order: Order) -> bool:
+    """Every recording holds a window, and a class's only one can be split in time."""
+    span = math.ceil(SPEED_MARGIN * max(order.window(recording.machine, 0) for recording in recordings))
+    return all(
+        len(recording) >= span * (3 if len(members) == 1 else 1)
+        for members in by_label(recordings).values()
+        for recording in members
+    )

@@ -9,7 +9,6 @@ from hydra.errors import HydraException
 from hydra.types import RunMode
 from omegaconf import DictConfig
 
-from fd.cli import choosing
 from fd.cli.app import as_pairs, job_folder, job_overrides, launch, plain_config
 from fd.cli.folders import claim
 from fd.cli.sweep import as_job, summary_despite_crashes
@@ -28,6 +27,7 @@ def _task(config: DictConfig) -> None:
 
 
 def _train(config: dict[str, Any], overrides: list[str], folder: Path) -> None:
+    from fd.cli import choosing
     from fd.training.console import say
     from fd.training.plan import open_dataset
     from fd.training.ranks import leader_decides
@@ -39,9 +39,9 @@ def _train(config: dict[str, Any], overrides: list[str], folder: Path) -> None:
         added += choosing.fitting_overrides(config, keys)
     else:
         recordings = open_dataset(config["data"]).load()
-        preset, reason = choosing.best_pipeline(recordings)
-        say(f"Chose experiment={preset}: {reason}.")
-        added.append(f"experiment={preset}")
+        chosen, reason = choosing.best_pipeline(recordings)
+        say(f"Chose {' '.join(chosen)}: {reason}.")
+        added += chosen
     if added:
         try:
             config = plain_config(hydra.compose("train", [*added, *overrides]))

@@ -18,7 +18,8 @@ from fd.signals.speed import refine_speed
 FAULT_COLUMNS = 24
 COLUMNS = 32
 SHAPE = (1, len(BANDS) * len(FAULTS), COLUMNS)
-_LEAST_REVOLUTIONS = 20
+LEAST_REVOLUTIONS = 20
+SPEED_MARGIN = 1.1  # a window grows by up to this if the speed is refined downward
 _SMEAR = np.linspace(-0.03, 0.03, 9)
 _STRETCHES = np.array([0.05, 0.3, 0.7, 1.5, 2.5, 4.5, 7.5, 11.5, 16.5])  # their edges, in orders
 _WHITE = 100.0  # the height that becomes a pixel of 1
@@ -32,16 +33,16 @@ class Order(Input):
 
     def __post_init__(self) -> None:
         if self.revolutions is not None and not (
-            isinstance(self.revolutions, int | float) and _LEAST_REVOLUTIONS <= self.revolutions <= 1000
+            isinstance(self.revolutions, int | float) and LEAST_REVOLUTIONS <= self.revolutions <= 1000
         ):
             raise InputError(
-                f"input.revolutions={self.revolutions}: give {_LEAST_REVOLUTIONS} to 1000. In fewer, "
+                f"input.revolutions={self.revolutions}: give {LEAST_REVOLUTIONS} to 1000. In fewer, "
                 "a fault's line merges with the shaft's."
             )
 
     def window(self, machine: Machine, samples: int) -> int:
         rpm, _ = _speed_and_orders(machine, "A recording")
-        least = math.ceil((self.revolutions or _LEAST_REVOLUTIONS) * 60 / rpm * machine.fs_hz)
+        least = math.ceil((self.revolutions or LEAST_REVOLUTIONS) * 60 / rpm * machine.fs_hz)
         return least if self.revolutions else max(least, samples)
 
     def prepare(self, recording: Recording) -> Recording:

@@ -12,6 +12,7 @@ from fd.data.training_part import carve_validation, keep_scarce
 from fd.data.windowing import Cut, count_windows, place, place_for_training, shuffle_apart, thin
 from fd.errors import InputError, require_count, require_number
 from fd.inputs.base import Input
+from fd.inputs.order import SPEED_MARGIN
 from fd.signals.bearing import FAULTS, NORMAL
 from fd.signals.recording import Machine, Recording
 from fd.signals.windows import common_period
@@ -19,7 +20,6 @@ from fd.signals.windows import common_period
 _COUNTS = ("hop", "train_windows", "test_windows")
 _NOISE = ("train_snr_db", "test_snr_db", "stress_snr_db")
 _VALIDATION_WINDOWS = 300  # per class
-_SPEED_MARGIN = 1.1  # a window in revolutions grows if the speed is refined downward
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +65,7 @@ def make_plan(config: Settings, recordings: Sequence[Recording]) -> Plan:
     input = build(Input, config["input"])
     window = _auto_window(recordings) if data["window"] == "auto" else data["window"]
     longest = max(input.window(recording.machine, window) for recording in recordings)
-    span = longest if longest == window else math.ceil(_SPEED_MARGIN * longest)
+    span = longest if longest == window else math.ceil(SPEED_MARGIN * longest)
     labels = list(dict.fromkeys(recording.label for recording in recordings))
     supplied = build(Waveform, config["waveform"]).supplies(labels)
     classes = _ordered({*labels, *supplied})

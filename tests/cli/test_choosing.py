@@ -38,11 +38,12 @@ def test_every_case_of_every_preset_composes(preset, compose):
         ({"rpm": None}, "auto_spectrum"),
         ({"orders": None}, "auto_spectrum"),
         ({"label": "inner_07"}, "auto_spectrum"),
-        ({"samples": np.zeros(4096, np.float32)}, "auto_spectrum"),
+        ({"samples": np.zeros(12000, np.float32)}, "auto_physics input.revolutions=20"),
+        ({"samples": np.zeros(4096, np.float32), "label": "inner"}, "auto_spectrum"),
     ],
 )
 def test_the_pipeline_follows_from_what_is_known(change, preset):
-    assert best_pipeline([KNOWN, replace(KNOWN, **change)])[0] == preset
+    assert " ".join(best_pipeline([KNOWN, replace(KNOWN, **change)])[0]) == f"experiment={preset}"
 
 
 def test_only_naming_a_stage_turns_the_choice_off():
