@@ -16,7 +16,7 @@ from fd.training.trainer import precision
 _SETTINGS = (
     "data=cwru",
     "split=condition",
-    "data.healthy_loads=[0,2]",
+    "trainer.max_steps=200",
     "model=cnn",
     "input=stft",
     "report=false",
@@ -41,7 +41,7 @@ def rows() -> Iterator[Row]:
     paper_sampling = timed(lambda: stock.sample(4, 2), 2)[0] / 8 * PAPER.sampler_steps
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        generated = (*_SETTINGS, "augment.keep_real=false")
+        generated = (*_SETTINGS, "augment.keep_real=false", "augment.ratio=2")
         runs = [
             train(folder / "few", folder, *generated),
             train(folder / "all", folder, *generated, "augment.sampler_steps=1000"),
