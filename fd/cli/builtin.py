@@ -1,6 +1,5 @@
 """`python -m fd.cli.builtin [KEY=VALUE...]` rebuilds the model that `diagnose.py` uses when given none."""
 
-import shutil
 import sys
 import tempfile
 from collections.abc import Sequence
@@ -51,7 +50,6 @@ def rebuild(folder: Path, overrides: Sequence[str] = ()) -> None:
         held = simulate(scenes // 8 + 1, job)
     classifier.cpu()
     temperature = fit_temperature(model.predict_inputs(held.inputs), held.labels.numpy())
-    shutil.rmtree(folder, ignore_errors=True)
     save_model(replace(model, temperature=temperature), folder)
 
 
