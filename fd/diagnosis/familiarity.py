@@ -16,6 +16,7 @@ from torch import Tensor
 from fd.data.splits import by_label
 from fd.diagnosis.spectrum import average_spectrum
 from fd.signals.recording import Recording
+from fd.thinning import evenly
 
 _FRAME = 1024
 _SHARE_OF_BAND = 0.9  # stops short of the edge of the filter that every recording passed
@@ -28,7 +29,7 @@ _ONE_SPEED = 1.06  # an induction motor slows by a few percent under load
 def profile(recordings: Sequence[Recording]) -> dict[str, Tensor]:
     """What a model keeps of its training recordings, which are at its rate. Bounded in size and time."""
     classes = [
-        members[:: -(-len(members) // _RECORDINGS_PER_CLASS)]
+        evenly(members, _RECORDINGS_PER_CLASS)
         for members in by_label(recording for recording in recordings if len(recording) >= _FRAME).values()
     ]
     if not classes:

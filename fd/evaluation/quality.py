@@ -8,6 +8,8 @@ from torch import Tensor
 from torch.nn import functional
 from torchmetrics.functional.image import structural_similarity_index_measure
 
+from fd.thinning import evenly
+
 Images = Mapping[str, Tensor]  # by class
 _SAMPLE = 200  # images of a class that stand for it
 _PAIRS = 10  # images of each side for SSIM, as in paper A
@@ -82,10 +84,10 @@ def coarse_vectors(images: Images) -> tuple[np.ndarray, np.ndarray]:
 def image_quality(generated: Images, training: Images, held_out: Images) -> dict[str, float | None]:
     """Each score's mean over the generated classes. The first three reward copying; the rest expose it."""
     generated = {name: images[:_SAMPLE] for name, images in generated.items()}
+    thinned = {name: evenly(real, _SAMPLE) for name, real in training.items()}
     rows = []
     for name, images in generated.items():
-        real, unseen = training[name], held_out.get(name)
-        sample = real[:: -(-len(real) // _SAMPLE)]
+        real, sample, unseen = training[name], thinned[name], held_out.get(name)
         rows.append(
             {
                 "ssim": ssim(images, real[:: max(1, len(real) // _PAIRS)]),
@@ -97,7 +99,6 @@ def image_quality(generated: Images, training: Images, held_out: Images) -> dict
             }
         )
     columns = {key: [value for row in rows if (value := row[key]) is not None] for key in rows[0]}
-    thinned = {name: real[:: -(-len(real) // _SAMPLE)] for name, real in training.items()}
     return {key: float(np.mean(values)) if values else None for key, values in columns.items()} | {
         "train_on_generated": transfer_accuracy(thinned | dict(generated), held_out),
         "train_on_real": transfer_accuracy(thinned, held_out),

@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from fd.models.base import Task
 from fd.models.network import Network
 from fd.models.vectors import scaling, vector_size, vectors
+from fd.thinning import evenly
 
 _SCALING_ROWS = 4000
 
@@ -37,7 +38,7 @@ class Bp(Network):
         return vectors(inputs, self.task)
 
     def pretrain(self, inputs: Tensor) -> None:
-        self.mean, self.deviation = scaling(inputs[:: -(-len(inputs) // _SCALING_ROWS)])
+        self.mean, self.deviation = scaling(evenly(inputs, _SCALING_ROWS))
 
     def trainable(self, features: Tensor) -> Tensor:
         return self.layers((features - self.mean) / self.deviation)

@@ -12,6 +12,7 @@ from torch import Tensor
 from fd.evaluation.quality import coarse_vectors
 from fd.report.page import figure_style, plain
 from fd.storage import atomic
+from fd.thinning import evenly
 
 _TSNE_POINTS = 400
 
@@ -96,9 +97,7 @@ def tsne(real: Mapping[str, Tensor], generated: Mapping[str, Tensor]) -> Figure:
 
     sides = [side for side in (real, generated) if side]
     most = max(2, _TSNE_POINTS // sum(map(len, sides)))
-    parts = [
-        coarse_vectors({name: own[:: -(-len(own) // most)] for name, own in side.items()}) for side in sides
-    ]
+    parts = [coarse_vectors({name: evenly(own, most) for name, own in side.items()}) for side in sides]
     vectors = np.concatenate([vectors for vectors, _ in parts])
     points = TSNE(
         perplexity=min(30, len(vectors) / 3), max_iter=400, init="random", random_state=0

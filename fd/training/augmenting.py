@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from fd.augment.base import Augmenter, Remedy
-from fd.components import Settings, build
+from fd.components import Settings, build, find
 from fd.errors import InputError, require_number
 from fd.models.base import Examples
 from fd.signals.bearing import NORMAL
@@ -50,11 +50,12 @@ def augment(
     if config["ratio"] == 0 and config["name"] != "class_weights":
         return Augmented(train, {}, None)
     counts = _wanted(config["ratio"], train.labels.bincount(minlength=len(classes)).tolist(), real, classes)
-    augmenter = build(Augmenter, _own_settings(config), tuple(train.inputs.shape[1:]), len(classes))
     weights = None
-    if isinstance(augmenter, Remedy):
-        augmenter.fit(train.inputs, train.labels)
-        made, weights = augmenter.sample(counts, job.seed), augmenter.class_weights()
+    if issubclass(find(Augmenter, config["name"]), Remedy):
+        shape = tuple(train.inputs.shape[1:])
+        remedy = build(Remedy, _own_settings(config), shape, len(classes))
+        remedy.fit(train.inputs, train.labels)
+        made, weights = remedy.sample(counts, job.seed), remedy.class_weights()
     else:
         made = generate(_own_settings(config), taught, classes, counts, signal, job) if counts else {}
     if made:

@@ -19,6 +19,7 @@ from fd.errors import InputError
 from fd.evaluation.quality import correlation
 from fd.models.base import Examples
 from fd.signals.bearing import NORMAL
+from fd.thinning import evenly
 from fd.training.cache import digest
 from fd.training.console import say
 from fd.training.datamodule import Batches
@@ -37,7 +38,7 @@ class CorrelationCurve(Callback):
 
     def __init__(self, train: Examples, stop_on_plateau: bool) -> None:
         rows = {int(label): (train.labels == label).nonzero().flatten() for label in train.labels.unique()}
-        self.real = {label: train.inputs[own[:: -(-len(own) // 50)]] for label, own in rows.items()}
+        self.real = {label: train.inputs[evenly(own, 50)] for label, own in rows.items()}
         self.stop_on_plateau = stop_on_plateau
 
     def on_train_epoch_end(self, trainer: Trainer, module: LightningModule) -> None:

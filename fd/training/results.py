@@ -19,6 +19,7 @@ from fd.models.network import Network
 from fd.models.saved import save_model
 from fd.models.trained import TrainedModel
 from fd.storage import atomic
+from fd.thinning import evenly
 from fd.training.examples import Encoder
 from fd.training.fitting import History
 from fd.training.job import Job
@@ -97,7 +98,7 @@ def generator_folders(run: Path) -> list[Path]:
 def by_class(examples: Examples, classes: Sequence[str], most: int) -> dict[str, Tensor]:
     """Up to `most` inputs of each class that has any, evenly spread."""
     rows = {name: (examples.labels == label).nonzero().flatten() for label, name in enumerate(classes)}
-    return {name: examples.inputs[own[:: -(-len(own) // most)]] for name, own in rows.items() if len(own)}
+    return {name: examples.inputs[evenly(own, most)] for name, own in rows.items() if len(own)}
 
 
 def held_out_images(plan: Plan) -> dict[str, Tensor]:

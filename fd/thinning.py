@@ -1,0 +1,11 @@
+"""Picks a bounded, evenly spread share of a list, array or tensor."""
+
+from typing import Any, TypeVar, cast
+
+T = TypeVar("T")
+
+
+def evenly(items: T, most: int) -> T:
+    """Every n-th item from the first, with the least n that leaves at most `most`."""
+    rows = cast(Any, items)
+    return rows[:: -(-len(rows) // most)]
