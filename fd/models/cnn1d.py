@@ -2,7 +2,9 @@
 
 import math
 
+import torch
 from torch import Tensor, nn
+from torch.nn import functional
 from torch.optim import Optimizer
 from torch.optim.lr_scheduler import LRScheduler, OneCycleLR
 
@@ -12,6 +14,14 @@ from fd.models.cnn import WIDTHS, dense_head
 from fd.models.network import Network
 
 _POOL = 4  # shrinks a sequence as 2 x 2 pooling shrinks an image
+
+
+class _RowConv(nn.Conv1d):
+    """On `(batch, channels, 1, length)`: as a channels-last image, a sequence trains twice as fast."""
+
+    def forward(self, rows: Tensor) -> Tensor:
+        weight = self.weight.unsqueeze(2).to(memory_format=torch.channels_last)
+        return functional.conv2d(rows, weight, self.bias, padding=(0, self.kernel_size[0] // 2))
 
 
 class Cnn1d(Network):
@@ -26,10 +36,10 @@ class Cnn1d(Network):
         self.channels, length = math.prod(task.shape[:-1]), task.shape[-1]
         self.body = nn.Sequential()
         for level, (narrow, wide) in enumerate(zip((self.channels, *WIDTHS), WIDTHS, strict=False)):
-            self.body.append(nn.Conv1d(narrow, wide, kernel, padding=kernel // 2))
+            self.body.append(_RowConv(narrow, wide, kernel))
             if level == 0:
-                self.body.append(nn.BatchNorm1d(wide))
-            self.body.extend([nn.MaxPool1d(_POOL, ceil_mode=True), nn.ReLU()])
+                self.body.append(nn.BatchNorm2d(wide))
+            self.body.extend([nn.MaxPool2d((1, _POOL), ceil_mode=True), nn.ReLU()])
             length = math.ceil((length + 1 - kernel % 2) / _POOL)
         self.head = dense_head(WIDTHS[-1] * length, task.classes, dropout)
 
@@ -40,4 +50,4 @@ class Cnn1d(Network):
         )
 
     def forward(self, inputs: Tensor) -> Tensor:
-        return self.head(self.body(inputs.reshape(inputs.shape[0], self.channels, -1)))
+        return self.head(self.body(inputs.reshape(inputs.shape[0], self.channels, 1, -1)))
