@@ -10,7 +10,7 @@ from benchmarks.commands import train
 from benchmarks.measure import Row, agree, job, timed
 from benchmarks.stock import PAPER, SHAPE, Stock
 from fd.augment.saved import load_generator
-from fd.training.augmenting import BLOCK
+from fd.training.sampling import BLOCK
 
 _SETTINGS = (
     "data=cwru",

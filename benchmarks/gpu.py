@@ -15,8 +15,8 @@ from benchmarks.tables import RESULTS
 from fd.augment.ddpm import Ddpm
 from fd.models.base import Examples
 from fd.storage import write_csv
-from fd.training.augmenting import BLOCK
 from fd.training.batches import Batches
+from fd.training.sampling import BLOCK
 
 
 def clock() -> float:

@@ -2,6 +2,8 @@
 
 `<!-- table: FILE COLUMN... -->` asks for those columns of `results/FILE.csv`; `COLUMN=A,B` among them keeps
 only the rows with those values. `<!-- grid: FILE COLUMN -->` lays out cases named ROW__COLUMN, and
+`<!-- pivot: FILE COLUMN KEY... -->` the cases against those keys.
+`<!-- quality: FILE COLUMN... -->` is a table whose last row is the generators' control, and
 `<!-- figure: FILE ROW COLUMN -->` quotes one value, naming its row by the first column. Each ends at
 `<!-- end -->`.
 """
@@ -13,11 +15,11 @@ from pathlib import Path
 from typing import Any
 
 from fd.evaluation.labels import SCORE_TITLES
-from fd.evaluation.summary import cell, grid
+from fd.evaluation.summary import cell, grid, pivot
 
 ROOT = Path(__file__).resolve().parents[1]
 RESULTS = ROOT / "benchmarks" / "results"
-_MARKED = re.compile(r"(<!-- (table|grid|figure): (.+?) -->).*?(<!-- end -->)", re.DOTALL)
+_MARKED = re.compile(r"(<!-- (table|grid|pivot|quality|figure): (.+?) -->).*?(<!-- end -->)", re.DOTALL)
 _TITLES = SCORE_TITLES | {"fault_auroc": "fault AUROC", "split_used": "split", "dataset": "data"}
 
 
@@ -42,8 +44,17 @@ def _content(kind: str, name: str, *words: str) -> str:
     if missing := set(columns) - set(rows[0]):
         raise KeyError(f"{name}.csv has no {', '.join(missing)}")
     if kind == "grid":
-        header, *body = grid(rows, columns[0], ["published"])
+        header, *body = grid(
+            [{key: row[key] for key in row if "seconds" not in key} for row in rows],
+            columns[0],
+            ["published"],
+        )
+    elif kind == "pivot":
+        header, *body = pivot(rows, columns[1:], columns[0])
     else:
+        if kind == "quality":
+            control = {key.removeprefix("control_"): own for key, own in rows[0].items() if "control_" in key}
+            rows.append(control | {columns[0]: "control"})
         header = [_TITLES.get(key, key.replace("_", " ")) for key in columns]
         body = [[cell(row, key, key == "published") for key in columns] for row in rows]
     return "\n" + "".join(f"| {' | '.join(line)} |\n" for line in (header, ["---"] * len(header), *body))

@@ -4,6 +4,7 @@ defaults:
   - _self_
 
 name: ddpm
+ratio: auto
 steps: 1500
 batch_size: 32
 lr: 0.003
@@ -12,4 +13,4 @@ patch: null # pixels a side that the U-Net sees as one position. null: 4, or les
 beta_schedule: squaredcos_cap_v2
 prediction_type: v_prediction
 sampler_steps: 15 # 1000 for ancestral sampling
-lessons: null # a waveform stage that the generator alone learns from
+lessons: vary_clean # a waveform stage that the generator alone learns from, or null

@@ -17,11 +17,12 @@ data:
   test_windows: 200
 augment:
   learn_healthy: false
+  lessons: null
 summary:
   title: Real and generated images
   metrics: [accuracy]
 budgets:
-  quick: [scale=0.1, augment.steps=400, trainer.max_steps=150]
+  quick: [trainer.max_steps=3000]
   paper: [augment=ddpm_paper, trainer.max_steps=47000]
 cases:
   real_1000_plus_0: {set: [real=1000, normal=1000, augment.ratio=0], published: 98.45}

@@ -9,10 +9,12 @@ defaults:
 data:
   train_windows: {normal: 600, fault: 400}
   test_windows: 150
-augment:
+augment: # as in the paper, the generator learns the real faults alone
+  ratio: 0.5
   learn_healthy: false
+  lessons: null
+  variation: null
 summary:
   metrics: [accuracy]
 budgets:
-  quick: [trainer.max_steps=200]
   paper: [trainer.max_steps=9400]

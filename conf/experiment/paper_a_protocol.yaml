@@ -1,5 +1,5 @@
 # @package _global_
-# Paper A's test bench, with CWRU in place of its private recordings. The quick budget has a fifth of its windows.
+# Paper A's test bench, with CWRU in place of its private recordings.
 defaults:
   - sweep
   - override /data: cwru
@@ -8,11 +8,15 @@ defaults:
 
 data:
   fault_seconds: null
+  train_windows: {normal: 1500, fault: 1000}
   test_windows: 200
-augment:
+augment: # as in the paper, the generator learns the real faults alone
+  ratio: 0.5
   learn_healthy: false
+  lessons: null
+  variation: null
 summary:
   metrics: [accuracy]
 budgets:
-  quick: ["data.train_windows={normal:300,fault:200}", trainer.max_steps=200]
-  paper: ["data.train_windows={normal:1500,fault:1000}", trainer.max_steps=47000]
+  quick: [trainer.max_steps=3000]
+  paper: [trainer.max_steps=47000]

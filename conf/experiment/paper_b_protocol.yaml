@@ -22,5 +22,5 @@ split:
 summary:
   metrics: [accuracy, macro_f1]
 budgets:
-  quick: [data.train_windows=1000, trainer.max_steps=600]
+  quick: [data.train_windows=1000, trainer.max_steps=3000]
   paper: [data.train_windows=2000, trainer.max_steps=7800, model.batch_size=256, model.lr=0.001] # 100 epochs

@@ -28,7 +28,7 @@ class PaperDdpm(Ddpm):
         )
 
     def observe(self, images: Tensor, labels: Tensor) -> None:
-        """The paper scales pixels to [-1, 1] whatever the data, which the initial centre and spread do."""
+        """The paper scales pixels to [-1, 1] whatever the data, as an unfitted Gaussianiser does."""
 
     def on_train_start(self) -> None:
         super().on_train_start()

@@ -19,6 +19,8 @@ class Generator(Augmenter, Module):
     idle_parameters: ClassVar[bool] = False
     # One model per fault class, in place of one for all classes.
     per_class: ClassVar[bool] = False
+    # It draws signal, which then goes through the input, and not the input's images.
+    draws_signal: ClassVar[bool] = False
     # Settings that change what is drawn but not what is learnt.
     sampling_keys: ClassVar[tuple[str, ...]] = ()
 
@@ -29,15 +31,20 @@ class Generator(Augmenter, Module):
         self.save_hyperparameters()
         if len(shape) != 3:
             raise InputError(
-                f"The generators draw images, but this input has shape {shape}. Use augment=oversample, "
-                "smote, adasyn, class_weights or none, or an image input: sdp, gaf, stft, wavelet, "
-                "grayscale, order."
+                f"This generator draws images, but this input has shape {shape}. Use augment=ddpm_wave, "
+                "oversample, smote, adasyn, class_weights or none, or an image input: sdp, gaf, stft, "
+                "wavelet, grayscale, order."
             )
-        require_count("augment.steps", steps)
+        require_count("augment.steps", steps, least=0)
         require_count("augment.batch_size", batch_size, least=2)
         require_number("augment.lr", lr, least=0)
         self.shape, self.classes, self.steps, self.batch_size, self.lr = shape, classes, steps, batch_size, lr
-        self.padded = (shape[0], *(math.ceil(size / multiple) * multiple for size in shape[1:]))
+        self.multiple = multiple
+        self.padded = (shape[0], *self.fitted(*shape[1:]))
+
+    def fitted(self, *sizes: int) -> list[int]:
+        """The next sizes that the network's strides divide."""
+        return [math.ceil(size / self.multiple) * self.multiple for size in sizes]
 
     def sample(self, labels: Tensor, rng: torch.Generator) -> Tensor:
         """One `shape` image per label. `rng` is on the CPU, so that a seed means the same on any device."""
@@ -56,7 +63,8 @@ class Generator(Augmenter, Module):
 
     def pad(self, images: Tensor) -> Tensor:
         """Extends images to the size that the network's strides divide."""
-        extra = (0, self.padded[2] - self.shape[2], 0, self.padded[1] - self.shape[1])
+        height, width = self.fitted(*images.shape[2:])
+        extra = (0, width - images.shape[3], 0, height - images.shape[2])
         return functional.pad(images, extra, mode="replicate") if any(extra) else images
 
     def crop(self, images: Tensor) -> Tensor:

@@ -7,6 +7,7 @@ from typing import Any
 
 from torch import Tensor
 
+from fd.augment.gaussianising import Gaussianiser, linear_quantiles
 from fd.augment.generator import Generator
 from fd.bundle import load_bundle, save_bundle
 from fd.components import Settings, build, require_trust
@@ -52,13 +53,21 @@ def load_generator(folder: Path, trust: Collection[str] = ()) -> TrainedGenerato
 def _from_version_1(
     settings: Settings, shape: tuple[int, ...], tensors: dict[str, Tensor]
 ) -> tuple[Settings, dict[str, Tensor]]:
-    """There a DDPM's patch, widths and steps were bounds, and a GAN's generator had another name."""
+    """There a DDPM's patch, widths and steps were bounds, and it took each pixel to be normal.
+
+    A GAN's generator had another name.
+    """
     settings = dict(settings)
     if settings["name"] in ("gan", "wgan_gp"):
         tensors = {key.replace("painter.", "generator.", 1): value for key, value in tensors.items()}
     if settings["name"] in ("ddpm", "ddpm_paper"):
-        from fd.augment.ddpm import TIMESTEPS, fitting_patch, fitting_widths
+        from fd.augment.ddpm import fitting_patch, fitting_widths
+        from fd.augment.diffusion import TIMESTEPS
 
+        tensors = dict(tensors)
+        quantiles = linear_quantiles(tensors.pop("centre"), tensors.pop("spread"))
+        standardiser = Gaussianiser(shape, len(quantiles)).state_dict() | {"quantiles": quantiles}
+        tensors |= {f"gaussianiser.{key}": value for key, value in standardiser.items()}
         settings["patch"] = fitting_patch(shape, settings["patch"])
         settings["sampler_steps"] = min(settings["sampler_steps"], TIMESTEPS)
         if settings["name"] == "ddpm":

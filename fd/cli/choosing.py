@@ -7,6 +7,7 @@ import json
 import re
 from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
+from pathlib import Path
 from typing import Any
 
 from hydra.core.hydra_config import HydraConfig
@@ -79,7 +80,10 @@ def _fill_stages(
     ratio = given.get(
         "augment.ratio", None if _name(config, "augment") else config.get("augment", {}).get("ratio")
     )
-    generator = ["augment=ddpm"] if str(ratio or 0).strip("0.") and not (preset or "augment" in given) else []
+    asked = (str(ratio or 0).strip("0.") or "augment.init_from" in given) and not (
+        preset or "augment" in given
+    )
+    generator = [f"augment={_generator_of(given.get('augment.init_from'))}"] if asked else []
     if not (preset or any(_name(config, stage) or stage in given for stage in _STAGES)):
         try:
             chosen, reason = best_pipeline(recordings_of(_resolved(config, "data")))
@@ -88,14 +92,30 @@ def _fill_stages(
                 raise
             chosen, reason = ["experiment=auto_spectrum"], "the data cannot be used"  # as its job will say
         chosen = [own for own in chosen if OmegaConf.select(config, own.partition("=")[0]) is None]
-        config, choice = add(*chosen, *generator), f"{' '.join([*chosen, *generator])}: {reason}"
+        generator = _fitting(generator, add(*chosen))
+        config, choice = add(*generator), f"{' '.join([*chosen, *generator])}: {reason}"
     elif not _name(config, "model"):
         config = add(f"model={_MODEL_FOR.get(_name(config, 'input'), _STAGES['model'])}")
     defaults = _STAGES | ({"augment": "none"} if _name(config, "input") in _MODEL_FOR else {})
     rest = {stage: f"{stage}={name}" for stage, name in defaults.items() if not _name(config, stage)}
     if generator and not choice and _name(config, "augment") in ("", "none"):
-        rest["augment"] = generator[0]
+        rest["augment"] = _fitting(generator, config)[0]
     return list(rest.values()), choice
+
+
+def _generator_of(run: str | None) -> str:
+    """The option that a run's generator was trained with, or the default one."""
+    try:
+        description = Path(str(run).strip("'\"")).expanduser() / "generator" / "0" / "generator.json"
+        return json.loads(description.read_bytes())["settings"]["name"]
+    except (OSError, ValueError, LookupError, TypeError):  # the augment stage will say what is wrong
+        return _STAGES["augment"]
+
+
+def _fitting(generator: list[str], config: DictConfig) -> list[str]:
+    """An input that is no image needs the generator of signal."""
+    imageless = generator == ["augment=ddpm"] and _name(config, "input") in _MODEL_FOR
+    return ["augment=ddpm_wave"] if imageless else generator
 
 
 def _name(config: DictConfig, stage: str) -> str:

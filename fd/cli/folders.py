@@ -12,7 +12,16 @@ from fd.inputs.stored import with_layout
 from fd.storage import write_text
 
 _HEADER = "# The settings of this fd run.\n"
-_OUTPUTS = ("config.yaml", "model", "generator", "images", "report.html", "predictions.npz", "trained_on.npz")
+_OUTPUTS = (
+    "config.yaml",
+    "model",
+    "generator",
+    "images",
+    "signals",
+    "report.html",
+    "predictions.npz",
+    "trained_on.npz",
+)
 _FINISHED = ("metrics.json", "quality.json")
 
 

@@ -24,6 +24,7 @@ class Predictions:
     probabilities: np.ndarray  # (windows, classes)
     labels: np.ndarray  # (windows,)
     verdicts: list[dict[str, Any]]  # one for each recording
+    recordings: np.ndarray  # (windows,): each one's place among the verdicts
 
 
 def predict(
@@ -47,8 +48,9 @@ def predict(
         {"name": name, "label": label, "verdict": model.classes[int(model.pool(windows).argmax())]}
         for (name, label), windows in recordings.items()
     ]
-    labels = [np.full(len(windows), model.classes.index(label)) for (_, label), windows in recordings.items()]
-    return Predictions(np.concatenate(list(recordings.values())), np.concatenate(labels), verdicts)
+    places = np.repeat(np.arange(len(recordings)), [len(windows) for windows in recordings.values()])
+    labels = np.array([model.classes.index(label) for _, label in recordings])[places]
+    return Predictions(np.concatenate(list(recordings.values())), labels, verdicts, places)
 
 
 def score(predictions: Predictions, classes: Sequence[str]) -> dict[str, Any]:

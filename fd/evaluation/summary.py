@@ -102,8 +102,12 @@ def table(
     rows: Sequence[Row], keys: Sequence[str], scores: Sequence[str], two_way: bool, references: Sequence[str]
 ) -> list[list[str]]:
     """The header and the rows as text."""
-    if two_way and list(keys) == ["case"]:
-        return grid(rows, scores[0], references)
+    if two_way and "case" in keys:
+        others = [key for key in keys if key != "case"]
+        if others and not any("__" in row["case"] for row in rows):
+            return pivot(rows, others, scores[0])
+        if not others and all("__" in row["case"] for row in rows):
+            return grid(rows, scores[0], references)
     optional = ("failed", *scores, "noisy_balanced_accuracy", *references, "seconds")
     present = [key for key in optional if any(row.get(key) or (key in scores and key in row) for row in rows)]
     columns = list(dict.fromkeys([*keys, "dataset", "split_used", "runs", *present]))
@@ -116,12 +120,25 @@ def grid(rows: Sequence[Row], score: str, references: Sequence[str]) -> list[lis
     cells: dict[str, dict[str, str]] = defaultdict(dict)
     for row in rows:
         name, _, column = row["case"].partition("__")
-        notes = [
-            *(f"{key} {cell(row, key, True)}" for key in references),
-            f"{cell(row, 'classifier_seconds')} s",
-        ]
-        cells[name][column] = f"{cell(row, score)} ({'; '.join(notes)})"
+        notes = [f"{key} {cell(row, key, True)}" for key in references if row.get(key) is not None]
+        notes += [f"{cell(row, 'classifier_seconds')} s"] if "classifier_seconds" in row else []
+        cells[name][column] = cell(row, score) + (f" ({'; '.join(notes)})" if notes else "")
     columns = list(dict.fromkeys(column for own in cells.values() for column in own))
     split = next(row["split_used"] for row in rows if row["runs"])
     body = [[name, *(own.get(column, "-") for column in columns)] for name, own in cells.items()]
     return [[f"{SCORE_TITLES[score]}, split {split}", *columns], *body]
+
+
+def pivot(rows: Sequence[Row], keys: Sequence[str], score: str) -> list[list[str]]:
+    """A row for each case, a column for each setting of the other `keys`, and the mean over the columns."""
+    cases: dict[str, dict[str, Row]] = defaultdict(dict)
+    for row in rows:
+        cases[row["case"]][", ".join(row[key] for key in keys)] = row
+    columns, body = list(dict.fromkeys(column for own in cases.values() for column in own)), []
+    for name, own in cases.items():
+        cells = [own.get(column, {}) for column in columns]
+        values = [row[score] for row in cells if row.get(score) is not None]
+        mean = f"{100 * statistics.fmean(values):.1f}" if len(values) == len(cells) else "-"
+        body.append([name, *(cell(row, score) for row in cells), mean])
+    splits = " / ".join(dict.fromkeys(row["split_used"] for row in rows if row["runs"]))
+    return [[f"{SCORE_TITLES.get(score, score)}, split {splits}", *columns, "mean"], *body]

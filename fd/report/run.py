@@ -7,14 +7,20 @@ from typing import Any
 from torch import Tensor
 
 from fd.evaluation.labels import SCORE_TITLES, data_label, split_label, untested
+from fd.evaluation.signal_quality import Played
 from fd.report import figures
 from fd.report.page import write_page
+from fd.report.samples import sample_figures
 
 
 def write_run_report(
-    folder: Path, metrics: Mapping[str, Any], real: Mapping[str, Tensor], generated: Mapping[str, Tensor]
+    folder: Path,
+    metrics: Mapping[str, Any],
+    real: Mapping[str, Tensor],
+    generated: Mapping[str, Tensor],
+    played: Played,
 ) -> None:
-    """`real` and `generated` are training inputs by class; either may be empty."""
+    """`real` and `generated` are training inputs by class, and `played` signal. Each may be empty."""
     split = split_label(metrics["split"])
     drawn = {
         "confusion": figures.confusion_matrix(metrics["confusion"], metrics["classes"], f"split: {split}")
@@ -23,10 +29,7 @@ def write_run_report(
     if metrics["curves"]:
         drawn["curves"] = figures.learning_curves(metrics["curves"])
     if real:
-        drawn["tsne"] = figures.tsne(real, generated)
-    if real and next(iter(real.values())).ndim == 4:
-        columns = {"real": real, "generated": generated} if generated else {"real": real}
-        drawn["sheet"] = figures.image_sheet(columns, count=5 if generated else 10)
+        drawn |= sample_figures(real, generated, played)
     titles = {key: title for key, title in SCORE_TITLES.items() if key in metrics}
     write_page(
         folder / "report.html",

@@ -15,7 +15,7 @@ from fd.report.console import say, show_table
 from fd.report.page import figure_style, plain, write_page
 from fd.storage import write_csv
 
-_QUALITY = ("ssim", "correlation", "kl", "mmd", "nearest_generated", "train_on_generated")
+_QUALITY = ("real_vs_generated", "envelope_gap", "mmd", "kl", "train_on_generated", "ssim", "correlation")
 _SHEET_COLUMNS = 5
 
 
@@ -51,7 +51,7 @@ def _write_report(
     figures.save_png(drawn["scores"], folder / "summary.png")
     judged: dict[str, Row] = {}
     for name, row in zip(names, rows, strict=True):  # settings that share their images are shown once
-        if "ssim" in row and all(row["ssim"] != other["ssim"] for other in judged.values()):
+        if "mmd" in row and all(row["mmd"] != other["mmd"] for other in judged.values()):
             judged[name] = row
     if len(judged) > 1:
         drawn["quality"] = _quality(judged)
@@ -90,8 +90,15 @@ def _scores(
 @figure_style()
 def _quality(rows: Mapping[str, Row]) -> Figure:
     figure = Figure(figsize=(10, 1 + 0.25 * len(rows)))
-    for axes, score in zip(figure.subplots(1, len(_QUALITY), sharey=True), _QUALITY, strict=True):
-        axes.barh(range(len(rows)), np.array([row.get(score) for row in rows.values()], float))
+    scores = [score for score in _QUALITY if any(score in row for row in rows.values())]
+    for axes, score in zip(
+        figure.subplots(1, len(scores), sharey=True, squeeze=False)[0], scores, strict=True
+    ):
+        ours, control = (
+            np.array([row.get(key) for row in rows.values()], float) for key in (score, f"control_{score}")
+        )
+        axes.barh(range(len(rows)), ours)
+        axes.plot(control, range(len(rows)), "k|", ms=11)
         axes.set_yticks(range(len(rows)), [plain(name) for name in rows])
         axes.set(title=textwrap.fill(score.replace("_", " "), 12), ylim=(len(rows) - 0.5, -0.5))
     return figure
@@ -105,7 +112,9 @@ def _samples(settings: Mapping[str, Sequence[Outcome]]) -> dict[str, dict[str, n
         if outcome.metrics and "quality" in outcome.metrics and len(columns) <= _SHEET_COLUMNS:
             with np.load(outcome.folder / "samples.npz") as stored:
                 pipeline = outcome.metrics["pipeline"]
-                if (kind := (pipeline["input"], pipeline["augment"])) not in seen:
+                if (kind := (pipeline["input"], pipeline["augment"])) not in seen and stored[
+                    "real"
+                ].ndim == 5:
                     if not seen:
                         columns[f"real ({kind[0]})"] = dict(
                             zip(stored["classes"], stored["real"], strict=True)

@@ -1,222 +1,206 @@
-"""The augment stage: a remedy, or generators that are trained or found in the cache, and drawn from."""
+"""The augment stage: a remedy, or generators of images or of signal that are drawn from."""
 
 import math
-import shutil
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from pathlib import Path
+from itertools import chain
 from typing import Any
 
+import numpy as np
 import torch
-from pytorch_lightning import LightningModule, Trainer
 from torch import Tensor
-from torch.utils.data import DataLoader
 
 from fd.augment.base import Augmenter, Remedy
-from fd.augment.generator import Generator
+from fd.augment.jitter import Jitter
 from fd.augment.saved import TrainedGenerator, save_generator
-from fd.augment.waveform import Waveform
-from fd.bundle import load_bundle, save_bundle
+from fd.augment.takes import Clip, Takes
+from fd.augment.waveform import Material, Waveform
 from fd.components import Settings, build, find, split_settings, title
+from fd.config import option
 from fd.data.windowing import count_windows
 from fd.errors import InputError, require_number
-from fd.evaluation.quality import correlation
 from fd.models.base import Examples
 from fd.report.console import say
 from fd.signals.bearing import NORMAL
-from fd.source import code_digest
-from fd.storage import digest
-from fd.training.batches import Batches, chunks, derived_seed, gather
-from fd.training.callbacks import Curves, History, make_callbacks
-from fd.training.cluster import leader_decides, wait_for_all
+from fd.signals.recording import Recording
+from fd.training.batches import chunks, gather, unsourced
+from fd.training.callbacks import History
+from fd.training.cluster import leader_decides
 from fd.training.datamodule import VibrationDataModule
-from fd.training.job import Job, forget_checkpoint, running
+from fd.training.generators import Generators, Schooling
+from fd.training.job import Job
+from fd.training.sampling import BLOCK, draw, play
 
-BLOCK = 32  # images drawn at once; a block depends only on the seed, the class and its own number
-_PREVIEWS = 4  # images of each class for the correlation curve
-_PLATEAU_POINTS, _PLATEAU_RANGE = 3, 0.005
+_AUTO = 2000  # inputs for each class, with ratio=auto
+_WINDOWS_PER_CLIP, _MOST_CLIPS = 8, 256  # a clip is two windows long; the bound is for each class
+_AS_DRAWN = Jitter(speed=0, gain_db=0, noisy_share=0)
 
 
 @dataclass(frozen=True)
 class Augmentation:
-    """The keys of the `augment` group that every augmenter has."""
+    """The keys of the `augment` group that say what is added."""
 
     ratio: float | str = 0.5
     keep_real: bool = True
     learn_healthy: bool = True
-    stop_on_plateau: bool = False
-    lessons: Settings | None = None
-    callbacks: Settings | None = None
+    lessons: str | Settings | None = None  # for a generator of images
+    variation: str | Settings | None = None  # this and the next, for a generator of signal
+    rpm: float | Sequence[float] | None = None
 
 
 class AugmentStage:
     """Refuses bad settings, and inputs that the augmenter cannot take, before anything is trained."""
 
     def __init__(self, settings: Settings, data: VibrationDataModule, job: Job) -> None:
-        self.plan, self.settings = split_settings(Augmentation, "augment", settings)
+        self.plan, rest = split_settings(Augmentation, "augment", settings)
+        schooling, self.settings = split_settings(Schooling, "augment", rest)
         self.kind: Any = find(Augmenter, self.settings)
         self.data, self.job, self.curves = data, job, dict[str, History]()
-        if self.plan.ratio != "balance":
-            require_number("augment.ratio (or balance)", self.plan.ratio, least=0)
+        self.taught: Examples | None = None  # what a generator of images learnt from
+        self.played: dict[str, list[tuple[Clip, Recording]]] = {}  # what a generator of signal drew
+        if self.plan.ratio not in ("auto", "balance"):
+            require_number("augment.ratio (or auto, or balance)", self.plan.ratio, least=0)
         if not self.plan.keep_real and (self.plan.ratio == 0 or self.kind.sample is Remedy.sample):
             raise InputError(
                 "augment.keep_real=false leaves no faults to train on. Use a generator and a ratio above 0."
             )
-        if issubclass(self.kind, Remedy) and self.settings.pop("steps", None) is not None:
-            say(f"augment={title(settings)} trains no generator, so augment.steps does not apply.")
-        self.lessons = build(Waveform, self.plan.lessons) if self.plan.lessons else None
-        if self.lessons and self.lessons.per_batch:
-            raise InputError("Leave out augment.lessons.per_batch: a generator learns from a fixed set.")
-        make_callbacks("augment.callbacks", self.plan.callbacks)
-        if self.plan.ratio != 0:
-            build(Augmenter, self.settings, data.task.shape, data.task.classes)
+        signal = getattr(self.kind, "draws_signal", False)
+        for key in ("lessons",) if signal else ("variation", "rpm"):
+            if getattr(self.plan, key) is not None:
+                raise InputError(f"augment.{key} does not apply to augment={title(settings)}. Leave it out.")
+        self.lessons, self.speeds = (
+            waveform_stage("lessons", self.plan.lessons),
+            speeds("augment.rpm", self.plan.rpm),
+        )
+        variation = waveform_stage("variation", self.plan.variation) or _AS_DRAWN
+        if not isinstance(variation, Jitter):
+            raise InputError("augment.variation: give jitter, vary, vary_clean or null.")
+        self.variation = variation
+        if issubclass(self.kind, Remedy):
+            if schooling.init_from is not None:
+                raise InputError(
+                    f"augment={title(settings)} trains no generator. Leave out augment.init_from."
+                )
+            if self.settings.pop("steps", None) is not None:
+                say(f"augment={title(settings)} trains no generator, so augment.steps does not apply.")
+            self.remedy = build(Remedy, self.settings, data.task.shape, data.task.classes)
+        elif self.plan.ratio != 0:
+            self.generators = Generators(self.settings, schooling, data.task.shape, job)
 
     def __call__(self) -> Tensor | None:
         """Adds to the data module's training set. Returns any class weights for the loss."""
         data, counts, weights = self.data, self._wanted(), None
         if issubclass(self.kind, Remedy):
-            remedy = build(Remedy, self.settings, data.task.shape, data.task.classes)
-            remedy.fit(data.train.inputs, data.train.labels)
-            data.generated, weights = remedy.sample(counts, self.job.seed), remedy.class_weights()
+            self.remedy.fit(data.train.inputs, data.train.labels)
+            wanted = {data.classes.index(name): count for name, count in counts.items()}
+            data.generated, weights = self.remedy.sample(wanted, self.job.seed), self.remedy.class_weights()
         elif counts:
-            taught = data.with_waveform(self.lessons) if self.lessons else data.train
-            learnt = taught.labels.unique().tolist()
-            learnt = [label for label in learnt if self.plan.learn_healthy or data.classes[label] != NORMAL]
-            groups = [[label] for label in counts] if self.kind.per_class else [learnt]
-            for index, group in enumerate(groups):
-                trained = self._generate(taught, group, counts)
-                leader_decides(partial(save_generator, trained, self.job.folder / "generator" / str(index)))
-                name = f"generator of {trained.classes[0]}" if len(groups) > 1 else "generator"
-                self.curves[name] = trained.history
+            drawn = self._signal(counts) if self.kind.draws_signal else self._images(counts)
+            data.generated = {data.classes.index(name): inputs for name, inputs in drawn.items()}
         data.replaced = [] if self.plan.keep_real else list(data.generated)
         return weights
 
-    def _wanted(self) -> dict[int, int]:
-        """How many inputs to add to each fault class. Without real windows, its simulated ones count."""
-        ratio, real = self.plan.ratio, count_windows(self.data.plan.train)
-        held = self.data.train.labels.bincount(minlength=self.data.task.classes).tolist()
-        counts = {
-            label: max(held) - held[label]
-            if isinstance(ratio, str)
-            else round(ratio * (real[name] or held[label]))
-            for label, name in enumerate(self.data.classes)
-            if name != NORMAL and held[label]
-        }
-        return {label: count for label, count in counts.items() if count}
-
-    def _generate(self, taught: Examples, group: list[int], counts: Mapping[int, int]) -> TrainedGenerator:
-        """One generator for the `group` of labels, which it numbers from zero. Its images join the data."""
-        job, names = self.job, tuple(self.data.classes[label] for label in group)
-        keep = torch.isin(taught.labels, torch.tensor(group))
-        train = taught if keep.all() else gather(chunks(taught, keep), job.cache.scratch)
-        train = replace(train, labels=torch.searchsorted(torch.tensor(group), train.labels))
-        learning = {key: value for key, value in self.settings.items() if key not in self.kind.sampling_keys}
-        key = digest(
-            *(train.inputs, train.labels, *(own.samples for own in self.data.plan.parts.train)),
-            [names, learning, self.plan.stop_on_plateau, self.plan.callbacks, job.seed, job.arithmetic],
-            code_digest(self.kind, Job, [self.settings, self.plan.callbacks]),
+    def _wanted(self) -> dict[str, int]:
+        """How many inputs to add to each class. Without real windows, a fault's simulated ones count."""
+        data, ratio, real = self.data, self.plan.ratio, count_windows(self.data.plan.train)
+        held = dict(
+            zip(data.classes, data.train.labels.bincount(minlength=len(data.classes)).tolist(), strict=True)
         )
-        torch.manual_seed(job.seed)
-        generator = build(Generator, self.settings, self.data.task.shape, len(group))
-        with job.cache.entry(key) as entry:
-            if stored := leader_decides(lambda: _whole(entry / "generator", "generator", entry / "samples")):
-                say("The generator is in the cache.")
-                generator.load_state_dict(stored[1])
-                trained = TrainedGenerator(generator.eval(), self.settings, names, stored[0]["history"])
-            else:
-                history = self._fit(generator, train, entry)
-                trained = TrainedGenerator(generator.eval(), self.settings, names, history)
-                leader_decides(lambda: save_generator(trained, entry / "generator"))
-                forget_checkpoint(entry)
-            wanted = {own: counts[label] for own, label in enumerate(group) if label in counts}
-            samples = digest([self.settings.get(key) for key in self.kind.sampling_keys])
-            drawn = draw(generator, wanted, entry / "samples" / samples, job)
-        self.data.generated |= {group[own]: images for own, images in drawn.items()}
-        return trained
+        faults = [name for name in data.classes if name != NORMAL and held[name]]
+        if isinstance(ratio, str):
+            counts = {name: _AUTO if ratio == "auto" else max(held.values()) - held[name] for name in faults}
+        else:
+            counts = {name: round(ratio * (real[name] or held[name])) for name in faults}
+        generates = not (issubclass(self.kind, Remedy) or self.kind.per_class)
+        if generates and self.plan.learn_healthy and held.get(NORMAL) and faults:
+            # Were only faults generated, any mark of the generator would be a sign of a fault.
+            healthy = round(sum(counts.values()) / len(faults))
+            counts = {NORMAL: healthy} | {
+                name: own + healthy if ratio == "balance" else own for name, own in counts.items()
+            }
+        return {name: count for name, count in counts.items() if count}
 
-    def _fit(self, generator: Generator, train: Examples, entry: Path) -> History:
-        job = self.job
-        with job.timed("generator"):
-            return job.fit(
-                generator,
-                Batches(train, generator.batch_size, job.seed, drop_last=True, balanced=True),
-                job.shared | {"max_steps": generator.steps},
-                "generator",
-                entry,
-                make_callbacks("augment.callbacks", self.plan.callbacks),
-                job.logger("generator"),
-                curves=partial(CorrelationCurve, train, self.plan.stop_on_plateau),
+    def _learnt(self, present: Sequence[str]) -> list[str]:
+        return [
+            own for own in self.data.classes if own in present and (self.plan.learn_healthy or own != NORMAL)
+        ]
+
+    def _images(self, counts: Mapping[str, int]) -> dict[str, Tensor]:
+        data, drawn = self.data, dict[str, Tensor]()
+        self.taught = examples = taught(data, self.lessons)
+        learnt = self._learnt([data.classes[label] for label in data.train.labels.unique()])
+        for names in [[name] for name in counts] if self.kind.per_class else [learnt]:
+            group = torch.tensor([data.classes.index(name) for name in names])
+            keep = torch.isin(examples.labels, group)
+            train = examples if keep.all() else gather(chunks(examples, keep), self.job.cache.scratch)
+            train = replace(train, labels=torch.searchsorted(group, train.labels))
+            signal = (own.samples for own in data.plan.parts.train)
+            with self.generators.trained(names, train, *signal) as (trained, folder):
+                drawn |= draw(trained, {own: counts[own] for own in names if own in counts}, folder, self.job)
+            self._keep(trained)
+        return drawn
+
+    def _signal(self, counts: Mapping[str, int]) -> dict[str, Tensor]:
+        from fd.augment.ddpm_wave import crops
+
+        data, job, takes = self.data, self.job, Takes(self.data.plan.training_signal())
+        counts = {name: count for name, count in counts.items() if name in takes.by_label}
+        if not counts.keys() - {NORMAL}:
+            raise InputError(
+                f"augment={title(self.settings)} needs some real signal of a fault. Use augment=none."
             )
+        names, rng = self._learnt(list(takes.by_label)), np.random.default_rng([job.seed, 5])
+        length = 2 * max(map(data.plan.length, takes.machines(self.speeds)))
+        rows = (
+            unsourced(own, label)
+            for label, name in enumerate(names)
+            for own in crops(takes.by_label[name], rng)
+        )
+        clips = {
+            name: min(max(math.ceil(own / _WINDOWS_PER_CLIP), BLOCK), _MOST_CLIPS)
+            for name, own in counts.items()
+        }
+        with self.generators.trained(names, gather(rows, job.cache.scratch)) as (trained, folder):
+            self.played = play(trained, takes, clips, length, self.speeds, folder, job)
+        self._keep(trained)
+        return {name: self._windows(name, count).inputs for name, count in counts.items()}
+
+    def _windows(self, name: str, count: int) -> Examples:
+        data, label = self.data, self.data.classes.index(name)
+        material = Material([recording for _, recording in self.played[name]], (), data.plan.length)
+        batches = replace(self.variation, windows=count)(
+            material, np.random.default_rng([self.job.seed, 6, label])
+        )
+        return data.examples(batches, data.windowing.train_snr_db, 7, label)
+
+    def _keep(self, trained: TrainedGenerator) -> None:
+        leader_decides(
+            partial(save_generator, trained, self.job.folder / "generator" / str(len(self.curves)))
+        )
+        self.curves[f"generator of {trained.classes[0]}" if self.kind.per_class else "generator"] = (
+            trained.history
+        )
 
 
-class CorrelationCurve(Curves):
-    """Also records how generated images correlate with real ones of their class."""
-
-    def __init__(self, train: Examples, stop_on_plateau: bool, *arguments: Any) -> None:
-        super().__init__(*arguments)
-        self.real = train.by_class(range(int(train.labels.max()) + 1), 50)
-        self.stop_on_plateau = stop_on_plateau
-
-    def scores(self, trainer: Trainer, module: Any) -> dict[str, float]:
-        labels = torch.tensor(list(self.real)).repeat_interleave(_PREVIEWS)
-        with torch.no_grad(), trainer.precision_plugin.forward_context():
-            images = module.eval().preview(labels.to(module.device), torch.Generator().manual_seed(0)).cpu()
-        module.train()
-        scores = [correlation(images[labels == label], real) for label, real in self.real.items()]
-        score = trainer.strategy.broadcast(sum(scores) / len(scores))
-        for logger in trainer.loggers:
-            logger.log_metrics({"correlation": score}, trainer.global_step - 1)
-        recent = [*self.history.get("correlation", []), score][-_PLATEAU_POINTS:]
-        if self.stop_on_plateau and len(recent) == _PLATEAU_POINTS:
-            trainer.should_stop |= max(recent) - min(recent) < _PLATEAU_RANGE
-        return {"correlation": score}
+def taught(data: VibrationDataModule, lessons: Waveform | None) -> Examples:
+    """What a generator of images learns from."""
+    if not (lessons and data.plan.train):
+        return data.train
+    return gather(chain(chunks(data.train), chunks(data.lessons(lessons))), data.scratch)
 
 
-class _Sampler(LightningModule):
-    """Stores each block as it is finished. The ranks take turns."""
-
-    def __init__(self, generator: Generator, folder: Path, seed: int) -> None:
-        super().__init__()
-        self.generator, self.folder, self.seed = generator, folder, seed
-
-    def predict_step(self, block: tuple[int, int], batch_idx: int) -> None:
-        if batch_idx % self.trainer.world_size == self.global_rank:
-            rng = torch.Generator().manual_seed(derived_seed(self.seed, *block))
-            images = self.generator.sample(torch.full((BLOCK,), block[0], device=self.device), rng).float()
-            save_bundle(_place(self.folder, block), "samples", {"rank": self.global_rank}, {"images": images})
+def speeds(key: str, given: float | Sequence[float] | None) -> list[float] | None:
+    listed = None if given is None else list(given) if isinstance(given, list | tuple) else [given]
+    for rpm in listed or ():
+        require_number(key, rpm, least=1)
+    return listed  # type: ignore[return-value]
 
 
-def draw(generator: Generator, counts: Mapping[int, int], folder: Path, job: Job) -> dict[int, Tensor]:
-    """`counts[label]` images of each label, drawing only the blocks that `folder` lacks."""
-    blocks = {label: [(label, n) for n in range(math.ceil(count / BLOCK))] for label, count in counts.items()}
-    wanted = [block for own in blocks.values() for block in own]
-    if missing := leader_decides(lambda: [own for own in wanted if not _whole(_place(folder, own))]):
-        loader: DataLoader = DataLoader(missing, batch_size=None)  # type: ignore[arg-type]
-        trainer = job.trainer(job.shared | {"fast_dev_run": False}, "sampling")
-        with job.timed("sampling"), running():
-            trainer.predict(_Sampler(generator, folder, job.seed), loader, return_predictions=False)
-            wait_for_all()
-    read = {
-        own: load_bundle(_place(folder, own), "samples", lambda _, kept: kept["images"]) for own in wanted
-    }
-    images = {
-        label: torch.cat([read[block] for block in own])[: counts[label]] for label, own in blocks.items()
-    }
-    if not all(members.isfinite().all() for members in images.values()):
-        raise InputError("The generator diverged: its images hold NaN. Lower augment.lr.")
-    return images
-
-
-def _place(folder: Path, block: tuple[int, int]) -> Path:
-    return folder / f"{block[0]}-{block[1]}"
-
-
-def _whole(folder: Path, kind: str = "samples", *dependents: Path) -> tuple[Any, dict[str, Tensor]] | None:
-    """What a folder of the cache holds. A damaged one is removed with its `dependents`, to be made again."""
-    try:
-        return load_bundle(folder, kind, lambda description, tensors: (description, tensors))
-    except InputError:
-        for stale in (folder, *dependents):
-            shutil.rmtree(stale, ignore_errors=True)
-        return None
+def waveform_stage(key: str, given: str | Settings | None) -> Waveform | None:
+    """From an option of the `waveform` group, or its settings."""
+    settings = option("waveform", given) if isinstance(given, str) else given
+    stage = build(Waveform, settings) if settings and settings.get("name") != "none" else None
+    if stage and stage.per_batch:
+        raise InputError(f"Leave out augment.{key}.per_batch: the augment stage makes one fixed set.")
+    return stage

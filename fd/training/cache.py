@@ -6,11 +6,14 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import platformdirs
 from filelock import FileLock, Timeout
+from torch import Tensor
 
-from fd.errors import require_number
+from fd.bundle import load_bundle
+from fd.errors import InputError, require_number
 from fd.report.console import say
 from fd.storage import DIGEST_LENGTH, evict
 from fd.training.cluster import leader_decides, wait_for_all
@@ -77,3 +80,13 @@ class Cache:
             shutil.rmtree(folder, ignore_errors=True)
             return True
         return False
+
+
+def read_whole(folder: Path, kind: str, *dependents: Path) -> tuple[Any, dict[str, Tensor]] | None:
+    """What a folder of the cache holds. A damaged one is removed with its `dependents`, to be made again."""
+    try:
+        return load_bundle(folder, kind, lambda description, tensors: (description, tensors))
+    except InputError:
+        for stale in (folder, *dependents):
+            shutil.rmtree(stale, ignore_errors=True)
+        return None

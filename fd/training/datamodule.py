@@ -116,12 +116,22 @@ class VibrationDataModule(Batches):
         return self.examples(_batches(self.plan.test), self.windowing.test_snr_db, 1)
 
     def with_waveform(self, stage: Waveform, epoch: int = 0) -> Examples:
-        plan, streams = self.plan, [epoch] if epoch else []
+        streams = [epoch] if epoch else []
+        added = stage(self._material(), np.random.default_rng([self.seed, 4, *streams]))
+        return self.examples(
+            chain(_batches(self.plan.train), added), self.windowing.train_snr_db, 2, *streams
+        )
+
+    def lessons(self, stage: Waveform) -> Examples:
+        """A waveform stage's windows alone."""
+        added = stage(self._material(), np.random.default_rng([self.seed, 8]))
+        return self.examples(added, self.windowing.train_snr_db, 9)
+
+    def _material(self) -> Material:
+        plan = self.plan
         # Without training signal, the rate, speed and bearing to prepare for are those of the test part.
         machines = list(dict.fromkeys(own.machine for own in plan.parts.train or plan.parts.test))
-        material = Material(plan.training_signal(), machines, plan.length)
-        added = stage(material, np.random.default_rng([self.seed, 4, *streams]))
-        return self.examples(chain(_batches(plan.train), added), self.windowing.train_snr_db, 2, *streams)
+        return Material(plan.training_signal(), machines, plan.length)
 
     def counts(self) -> dict[str, dict[str, int]]:
         """Each class's training examples, by where they come from."""

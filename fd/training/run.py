@@ -1,39 +1,33 @@
 """The flow: recordings -> split -> windows -> (+ waveform) -> input -> (+ augment) -> model -> run folder.
 
-A finished run can then be scored again, and drawn from.
+A finished run can then be scored again.
 """
 
-import tempfile
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from torch import Tensor
-
-from fd.augment.saved import generator_folders, load_generator
 from fd.components import Settings, title
 from fd.data.copies import save_fingerprints
 from fd.diagnosis.familiarity import profile
-from fd.errors import InputError, require_count
 from fd.evaluation.metrics_file import read_metrics, write_metrics
 from fd.evaluation.other_data import plan_for_testing, unseen
-from fd.evaluation.quality import image_quality
 from fd.evaluation.scoring import score_test_part
 from fd.models.network import Network
 from fd.models.saved import load_model, save_model
 from fd.models.trained import TrainedModel
 from fd.report.console import say, show_data, show_scores
 from fd.report.run import write_run_report
-from fd.report.samples import keep_samples, write_samples
+from fd.report.samples import keep_samples
 from fd.signals.recording import Recording
-from fd.training.augmenting import AugmentStage, draw
+from fd.training.augmenting import AugmentStage
 from fd.training.classifier import ClassifierStage
 from fd.training.cluster import leader_decides
 from fd.training.datamodule import VibrationDataModule
+from fd.training.generating import HELD_OUT, TRAINING, judge
 from fd.training.job import Job
 
-_HELD_OUT, _TRAINING = 100, 2000  # images of each class for the quality scores and the report
 _FINGERPRINTS = "trained_on.npz"
 
 
@@ -54,13 +48,13 @@ def run(config: Settings, job: Job, recordings: Sequence[Recording] = ()) -> dic
         metrics = _score(placed, data, config, job) | overview | classify.scores
         metrics |= {"counts": data.counts(), "calibrated": model.temperature is not None}
         metrics["curves"] = classify.curves | augment.curves
-        real = data.train.by_class(data.classes, _TRAINING if augment.curves else _HELD_OUT)
+        real = (augment.taught or data.train).by_class(data.classes, TRAINING if augment.curves else HELD_OUT)
         generated = {data.classes[label]: inputs for label, inputs in data.generated.items()}
         if augment.curves:
-            metrics["quality"] = image_quality(generated, real, data.by_class(data.plan.test, _HELD_OUT))
+            metrics["quality"] = judge(data, real, generated, augment.played)
             keep_samples(job.folder, real, generated)
         if config["report"]:
-            write_run_report(job.folder, metrics, real, generated)
+            write_run_report(job.folder, metrics, real, generated, augment.played)
         classify.log(metrics)
         write_metrics(job.folder, metrics)
         return metrics
@@ -86,27 +80,10 @@ def rescore(folder: Path, config: Settings, own_split: bool, job: Job) -> dict[s
     if not own_split:
         metrics["found"] = {name: row | {"bearings_seen": None} for name, row in metrics["found"].items()}
     if config["report"]:
-        write_run_report(job.folder, metrics, {}, {})
+        write_run_report(job.folder, metrics, {}, {}, {})
     write_metrics(job.folder, metrics)
     show_scores(metrics, job.folder)
     return metrics
-
-
-def draw_from_run(folder: Path, config: Settings, job: Job) -> None:
-    """Writes `count` images of each class to the job's folder. The config has the run's own settings."""
-    count: int = config["count"]
-    require_count("count", count)
-    if not generator_folders(folder):
-        raise InputError(f"{folder} has no generator. Train one with augment=ddpm and a ratio above 0.")
-    data = open_data(config, job)
-    real, generated = data.train.by_class(data.classes, _TRAINING), dict[str, Tensor]()
-    for trained in (load_generator(own, config["trust"]) for own in generator_folders(folder)):
-        counts = dict.fromkeys(range(len(trained.classes)), count)
-        with tempfile.TemporaryDirectory(dir=job.cache.scratch) as blocks:
-            images = draw(trained.generator, counts, Path(blocks), job)
-        generated |= {trained.classes[label]: members for label, members in images.items()}
-    quality = image_quality(generated, real, data.by_class(data.plan.test, _HELD_OUT))
-    write_samples(job.folder, real, generated, quality)
 
 
 def open_data(config: Settings, job: Job, recordings: Sequence[Recording] = ()) -> VibrationDataModule:
