@@ -1,6 +1,7 @@
 """The errors that a user can act on."""
 
 import math
+from numbers import Real
 
 
 class InputError(ValueError):
@@ -19,3 +20,9 @@ def require_count(key: str, value: object, least: int = 1) -> None:
 def require_number(key: str, value: object, least: float = -math.inf) -> None:
     if isinstance(value, bool) or not isinstance(value, int | float) or not least <= value < math.inf:
         raise InputError(f"{key}={value}: give a number{f' of at least {least:g}' * math.isfinite(least)}.")
+
+
+def require_within(key: str, value: object, bounds: tuple[float, float]) -> None:
+    if isinstance(value, bool) or not isinstance(value, Real) or not bounds[0] <= float(value) <= bounds[1]:
+        shown = f"{value:g}" if isinstance(value, float) else repr(value)
+        raise InputError(f"{key} is {shown}. Give a number from {bounds[0]:,} to {bounds[1]:,}.")

@@ -25,9 +25,18 @@ def main(argv: Sequence[str] | None = None) -> None:
         if isinstance(stream, io.TextIOWrapper):  # a file's name may not fit the terminal's encoding
             stream.reconfigure(errors="backslashreplace")
     try:
-        from fd.cli.diagnosing import Session  # after parsing, so that a typo does not wait for torch
+        from fd.data.readers.text import Layout  # after parsing, so that a typo does not wait for imports
 
-        session = Session(options)
+        layout = Layout(
+            options.encoding, options.delimiter, options.decimal, options.first_line, options.columns
+        )
+        if options.show_layout:
+            from fd.cli.inspecting import show_layouts
+
+            sys.exit(0 if show_layouts(options.paths, layout) else 2)
+        from fd.cli.diagnosing import Session
+
+        session = Session(options, layout)
         if options.watch:
             signal.signal(signal.SIGTERM, signal.default_int_handler)  # a service manager's way to say stop
             session.watch()
@@ -77,7 +86,7 @@ def parse(argv: Sequence[str] | None) -> argparse.Namespace:
     level("--limits", type=_numbers, metavar="ALERT,DANGER", help="of the velocity RMS, in mm/s")
     level("--machine-class", metavar="CLASS", help=f"for the limits of a standard: {', '.join(CLASSES)}")
     add("--point", metavar="NAME", help="the files are snapshots of this one measuring point")
-    add("--manifest", type=Path, metavar="CSV", help="each file's rate, speed, bearing, time and point")
+    add("--manifest", type=Path, metavar="TABLE", help="each file's rate, speed, bearing, time and point")
     add("--json", action="store_true", help="print a JSON list; with --watch, one object a line")
     add("--report", type=Path, metavar="OUT.html", help="also write a report")
     add("--summary", type=Path, metavar="OUT.csv", help="also write a row for each point, worst first")
@@ -91,7 +100,18 @@ def parse(argv: Sequence[str] | None) -> argparse.Namespace:
         metavar="S",
         help="seconds unchanged that make a file complete (3)",
     )
+    table = parser.add_argument_group(
+        "text files", "Each is worked out from the file unless given."
+    ).add_argument
+    table("--show-layout", action="store_true", help="print how each file is read, and diagnose nothing")
+    table("--encoding", metavar="NAME", help="such as cp1251; also of the manifest and the catalogue")
+    table("--delimiter", metavar="NAME", help="comma, semicolon, tab, pipe or space")
+    table("--decimal", metavar="NAME", help="point or comma")
+    table("--first-line", type=int, metavar="N", help="of the samples, counted from 1")
+    table("--columns", type=_names, metavar="A,B,...", help="a header for each column; - leaves one out")
     options = parser.parse_intermixed_args(argv)
+    if options.show_layout and not options.paths:
+        parser.error("--show-layout takes files or folders")
     if not (options.paths or options.manifest):
         parser.error("give a file, a folder or --manifest")
     if options.watch and not (options.paths and all(path.is_dir() for path in options.paths)):
@@ -119,6 +139,10 @@ def _positive(text: str) -> float:
 
 def _speed(text: str) -> float | tuple[float, ...]:
     return tuple(map(_positive, text.split(":"))) if ":" in text else _non_negative(text)
+
+
+def _names(text: str) -> tuple[str, ...]:
+    return tuple(name.strip() for name in text.split(","))
 
 
 def _numbers(text: str) -> list[float]:

@@ -9,6 +9,7 @@ from dataclasses import replace
 from time import monotonic, sleep
 
 from fd.data.manifest import read_catalogue
+from fd.data.readers.text import Layout
 from fd.diagnosis.batch import stated_facts
 from fd.diagnosis.cache import DiagnosisCache
 from fd.diagnosis.collection import Collection
@@ -21,6 +22,7 @@ from fd.diagnosis.text import as_objects, describe, overview
 from fd.diagnosis.watch import Watcher
 from fd.errors import InputError
 
+_MOST_LISTED = 5
 _STATED = (
     "rpm",
     "rpm_exact",
@@ -35,18 +37,18 @@ _STATED = (
 
 
 class Session:
-    def __init__(self, options: argparse.Namespace) -> None:
+    def __init__(self, options: argparse.Namespace, layout: Layout) -> None:
         if options.unit and not known_unit(options.unit):
             raise InputError(f"--unit {options.unit} is unknown. Choose from {', '.join(UNITS)}.")
         if options.summary:
             require_replaceable(options.summary)
-        facts = stated_facts(options.fs, **{name: getattr(options, name) for name in _STATED})
+        facts = stated_facts(options.fs, layout=layout, **{name: getattr(options, name) for name in _STATED})
         # One rate cannot be right for a batch of mixed files, so only a lone file's own rate is overruled.
         batch = len(options.paths) != 1 or options.paths[0].is_dir()
         facts = replace(facts, channel=options.channel, tacho=options.tacho, keep_own_rate=batch)
         model = open_model(options.model, options.trust)
         cache = DiagnosisCache.of(model, options.cache) if batch and not options.no_cache else None
-        catalogue = options.catalogue and read_catalogue(options.catalogue)
+        catalogue = options.catalogue and read_catalogue(options.catalogue, layout.encoding)
         tables = [path for path in (options.catalogue, options.summary) if path]
         self.options = options
         self.files = Collection(
@@ -61,6 +63,7 @@ class Session:
         self.files.read_all()
         results = self.files.results
         self._show(results)
+        self._tell_passed_over()
         print(
             json.dumps(as_objects(results), indent=2) if self.options.json else "\n".join(overview(results))
         )
@@ -94,6 +97,11 @@ class Session:
                 print(describe(result), end="\n\n", flush=True)
             if self.options.json and self.options.watch:
                 print(json.dumps(result.to_dict()), flush=True)
+
+    def _tell_passed_over(self) -> None:
+        if files := [file for file in self.files.passed_over() if file != self.options.report]:
+            listed = ", ".join(map(str, files[:_MOST_LISTED])) + (", ..." if files[_MOST_LISTED:] else "")
+            print(f"Note: {len(files)} file(s) were taken for no recordings: {listed}", file=sys.stderr)
 
     def _write(self) -> None:
         if self.options.summary:

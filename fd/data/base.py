@@ -1,6 +1,5 @@
 """What every dataset provides."""
 
-import math
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -12,10 +11,10 @@ import platformdirs
 
 from fd.data.copies import distinct
 from fd.data.splits import Parts, Split
-from fd.errors import InputError
+from fd.errors import InputError, require_within
 from fd.signals.bearing import Orders
 from fd.signals.catalogue import resolve_orders
-from fd.signals.recording import Recording
+from fd.signals.recording import RATES_HZ, SPEEDS_RPM, Recording
 from fd.signals.resample import USABLE_BAND, convert
 
 
@@ -35,9 +34,9 @@ class Dataset:
     simulated: ClassVar[bool] = False
 
     def __post_init__(self) -> None:
-        for key, value in (("fs", self.fs), ("rpm", self.rpm)):
-            if value is not None and not (isinstance(value, int | float) and 1 <= value < math.inf):
-                raise InputError(f"data.{key}={value}: give a number of at least 1, without a unit.")
+        for key, value, bounds in (("fs", self.fs, RATES_HZ), ("rpm", self.rpm, SPEEDS_RPM)):
+            if value is not None:
+                require_within(f"data.{key}", value, bounds)
 
     def read(self) -> Iterable[Recording]:
         """Each recording under a name of its own, with the healthy class labelled `normal`."""

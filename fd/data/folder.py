@@ -3,6 +3,7 @@
 import logging
 import os
 import re
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -10,8 +11,9 @@ from pathlib import Path
 from fd.data.base import Dataset
 from fd.data.copies import distinct
 from fd.data.manifest import Entry, find_manifest, read_manifest
-from fd.data.readers import Channel, read_channel, signal_files
+from fd.data.readers import Channel, may_hold_signal, read_channel, visible_files
 from fd.data.readers.channel import same_rate
+from fd.data.readers.text import Layout
 from fd.data.splits import Parts, Split
 from fd.errors import InputError
 from fd.signals.bearing import NORMAL
@@ -29,6 +31,11 @@ class Folder(Dataset):
     """`fs`, `rpm`, `channel` and the bearing hold for every file whose manifest row does not say."""
 
     reader: Callable[[Path], list[Channel]] | None = None  # in place of fd's own readers
+    encoding: str | None = None  # this and the following override what is found of a table's layout
+    delimiter: str | None = None
+    decimal: str | None = None
+    first_line: int | None = None
+    columns: Sequence[str] | None = None
 
     def read(self) -> list[Recording]:
         if self.root is None:
@@ -38,14 +45,20 @@ class Folder(Dataset):
             raise InputError(f"data.root: {root} does not exist. Check the path.")
         manifest = root if root.is_file() else find_manifest(root)
         root = manifest.parent if manifest else root
-        entries = _tidy(_from_manifest(manifest) if manifest else _from_subfolders(root))
+        layout = Layout(self.encoding, self.delimiter, self.decimal, self.first_line, self.columns)
+        entries = _tidy(_from_manifest(manifest, self.encoding) if manifest else _from_subfolders(root))
+        noted = defaultdict(list)
         orders = self.stated_orders()
         recordings, own_rates, problems, total = [], [], [], 0
         for entry in entries:
             name = _source(entry, root)
             try:
+                if entry.error:
+                    raise InputError(entry.error)
                 wanted = self.channel if entry.channel is None else entry.channel
-                channel = read_channel(entry.path, wanted, entry.tacho, self.reader)
+                channel = read_channel(
+                    entry.path, wanted, tacho=entry.tacho, reader=self.reader, layout=layout
+                )
                 if (total := total + channel.length) > _MAX_SAMPLES:
                     problems.append(f"{root} is over the limit of {_MAX_SAMPLES:,} samples. Train on a part.")
                     break
@@ -56,8 +69,8 @@ class Folder(Dataset):
                     problems.append("The files after these were not read.")
                     break
                 continue
-            if conflict := channel.rate_conflict(entry.fs_hz):
-                log.warning("%s: %s", name, conflict)
+            for note in filter(None, (*channel.notes, channel.rate_conflict(entry.fs_hz))):
+                noted[note].append(name)
             own_rates.append(channel.fs_hz)
             recordings.append(
                 replace(
@@ -74,6 +87,8 @@ class Folder(Dataset):
             )
         if problems:
             raise InputError("\n".join(problems))
+        for note, (first, *others) in noted.items():
+            log.warning("%s%s: %s", first, f" and {len(others)} more" if others else "", note)
         rates = _settle("fs", self.fs, [entry.fs_hz for entry in entries], own_rates)
         speeds = _settle(
             "rpm", self.rpm, [entry.rpm for entry in entries], [r.rpm or None for r in recordings]
@@ -109,7 +124,9 @@ def _corrected(recording: Recording, fs_hz: float, rpm: float | None) -> Recordi
 
 
 def _from_subfolders(root: Path) -> list[Entry]:
-    files = signal_files(root)
+    found = {path: may_hold_signal(path) for path in visible_files(root)}
+    files = [path for path in found if found[path]]
+    _warn_unused([path for path in found if not found[path]], "taken for no recordings")
     entries = [Entry(path, label=path.relative_to(root).parts[0]) for path in files if path.parent != root]
     if not entries:
         raise InputError(
@@ -120,28 +137,31 @@ def _from_subfolders(root: Path) -> list[Entry]:
     return entries
 
 
-def _from_manifest(manifest: Path) -> list[Entry]:
-    entries = read_manifest(manifest)
-    for entry in entries:
-        if entry.label is None:
-            raise InputError(
-                f"{manifest}, line {entry.line}: no label. Give every file one, in a `label` column."
-            )
-        if entry.rpm == 0:
-            raise InputError(
-                f"{manifest}, line {entry.line}: the machine is stopped (0 rpm). Delete the row."
-            )
-        if not os.path.isfile(entry.path):  # noqa: PTH113 (Path.is_file raises on an overlong name)
-            raise InputError(
-                f"{manifest}, line {entry.line}: there is no file {entry.path}. "
-                "Paths start from the manifest's folder. If it looks garbled, save the manifest as CSV UTF-8."
-            )
-    listed = {manifest.resolve(), *(entry.path.resolve() for entry in entries)}
-    _warn_unused(
-        [path for path in signal_files(manifest.parent) if path.resolve() not in listed],
-        "not in the manifest",
-    )
-    return entries
+def _from_manifest(manifest: Path, encoding: str | None) -> list[Entry]:
+    entries = read_manifest(manifest, encoding=encoding)
+    listed = {os.path.realpath(entry.path) for entry in (Entry(manifest), *entries)}
+    unlisted = (path for path in visible_files(manifest.parent) if os.path.realpath(path) not in listed)
+    _warn_unused(list(filter(may_hold_signal, unlisted)), "not in the manifest")
+    return [
+        replace(entry, error=f"{manifest}, line {entry.line}: {flaw}") if (flaw := _flaw(entry)) else entry
+        for entry in entries
+    ]
+
+
+def _flaw(entry: Entry) -> str | None:
+    """What keeps a well-formed row from training."""
+    if entry.error:
+        return None
+    if entry.label is None:
+        return "no label. Give every file one, in a `label` column."
+    if entry.rpm == 0:
+        return "the machine is stopped (0 rpm). Delete the row."
+    if not os.path.isfile(entry.path):  # noqa: PTH113 (Path.is_file raises on an overlong name)
+        return (
+            f"there is no file {entry.path}. Paths start from the manifest's folder. If it looks garbled, "
+            "give data.encoding."
+        )
+    return None
 
 
 def _warn_unused(paths: list[Path], reason: str) -> None:

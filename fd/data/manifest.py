@@ -2,8 +2,10 @@
 
 import csv
 import io
+import os
 import re
-from collections.abc import Callable, Iterator
+import unicodedata
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -13,13 +15,16 @@ from typing import Any
 
 from fd.data.readers import names, text
 from fd.data.readers.channel import reading
-from fd.errors import InputError
+from fd.errors import InputError, require_within
 from fd.signals.bearing import Orders
 from fd.signals.catalogue import Bearing, resolve_bearings
+from fd.signals.recording import RATES_HZ, SPEEDS_RPM
 
 Catalogue = dict[str, Orders]
 
 _MAX_BYTES = 50_000_000
+_WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
+_NO_ROW = re.compile(r"(?i)```.*|((grand |sub)?totals?|sum|summe|gesamt|合计|总计):?")
 _ORDERS = ("bpfi", "bpfo", "bsf", "ftf")  # columns of a catalogue
 _COLUMNS = {
     "path": r"path|file ?(name|path)?|文件名?|路径",
@@ -75,105 +80,153 @@ class Entry:
     machine: str | None = None
     machine_class: str | None = None
     limits: tuple[float, ...] | None = None  # of the velocity, in mm/s
+    error: str | None = None  # why the row cannot be used; nothing but its path is then known
 
     @property
     def orders(self) -> Orders | None:
         return self.bearings[0][1] if self.bearings else None
 
 
+@dataclass(frozen=True)
+class _Row:
+    line: int
+    cells: dict[str, str]  # those that are filled, by what their column gives
+    headers: dict[str, str]  # as written, with any unit
+    delimiter: str  # empty in a workbook
+    flaw: str | None  # in how its cells are divided
+
+
 def find_manifest(folder: Path) -> Path | None:
-    return next((path for path in sorted(folder.glob("*")) if path.name.casefold() == "manifest.csv"), None)
+    found = {path.name.casefold(): path for path in sorted(folder.glob("*"), reverse=True)}
+    return found.get("manifest.csv") or found.get("manifest.xlsx")
 
 
-def read_manifest(path: Path, catalogue: Catalogue | None = None) -> list[Entry]:
-    """The rows, with each path resolved against the manifest's folder. Unknown columns are ignored."""
-    rows = _table(path, "path")
+def read_manifest(path: Path, catalogue: Catalogue | None = None, encoding: str | None = None) -> list[Entry]:
+    """The rows, with each path resolved against the manifest's folder. Unknown columns are ignored.
+
+    A bad row gives an entry with its `error`, so that the others can still be used.
+    """
+    rows = _table(path, "path", encoding)
     if not rows:
         raise InputError(f"{path} lists no files. Add a row for each below the header.")
-    dates = _date_formats(
-        [cell for _, row in rows for key, (cell, _) in row.items() if key in ("time", "date")]
-    )
+    dates = _date_formats([row.cells[key] for row in rows for key in ("time", "date") if key in row.cells])
+    decimal = _decimal_mark(rows)
     entries, spellings = [], dict[tuple[str, str], str]()
-    for line, row in rows:
-        for key in {"machine", "point"} & set(row):  # or another spelling would split a point's history
-            name = " ".join(row[key][0].split())
-            row[key] = spellings.setdefault((key, name.casefold()), name), row[key][1]
+    for row in rows:
+        for key in {"machine", "point"} & set(row.cells):  # or another spelling would split a point's history
+            name = " ".join(row.cells[key].split())
+            row.cells[key] = spellings.setdefault((key, name.casefold()), name)
+        file = _file(path.parent, row.cells["path"]) if "path" in row.cells else path
         try:
-            entries.append(_entry(path.parent, line, row, dates, catalogue))
+            entries.append(_entry(file, row, dates, decimal, catalogue))
         except InputError as error:
-            raise InputError(f"{path}, line {line}: {error}") from error
+            entries.append(Entry(file, row.line, error=f"{path}, line {row.line}: {error}"))
     return entries
 
 
-def read_catalogue(path: Path) -> Catalogue:
+def read_catalogue(path: Path, encoding: str | None = None) -> Catalogue:
     """A user's own bearings: each row has a `bearing`, and its geometry or orders."""
     catalogue: Catalogue = {}
-    for line, row in _table(path, "bearing"):
-        cells = {key: cell for key, (cell, _) in row.items()}
-        cells.setdefault("orders", " ".join(cells[key] for key in _ORDERS if key in cells))
-        try:
+    for row in _table(path, "bearing", encoding):
+        with reading(f"{path}, line {row.line}"):
+            cells = _checked(row)
+            cells.setdefault("orders", " ".join(cells[key] for key in _ORDERS if key in cells))
             name = " ".join(_whole(cells.pop("bearing", "")).upper().split())
             if not (name and (bearings := _bearings(cells, None))):
                 raise InputError("give the bearing's name, and its geometry or orders.")
             if catalogue.setdefault(name, bearings[0][1]) != bearings[0][1]:
                 raise InputError(f"{name} is listed twice, differently. Delete one row.")
-        except InputError as error:
-            raise InputError(f"{path}, line {line}: {error}") from error
     return catalogue
 
 
-def _table(path: Path, needed: str) -> list[tuple[int, dict[str, tuple[str, str]]]]:
+def _table(path: Path, needed: str, encoding: str | None) -> list[_Row]:
+    """The rows below the first header that has the needed column, in a text file or any sheet."""
     with reading(path):
-        if path.stat().st_size > _MAX_BYTES:
-            raise InputError(f"{path} is over a manifest's limit of {_MAX_BYTES // 10**6} MB. Divide it.")
-        # A few Chinese words in GBK often pass for Windows-1252, so that one is not on offer.
-        with text.open_text(path, text.UNICODE_OR_CHINESE) as file:
-            return list(_rows(path, file.read().lstrip("\ufeff"), needed))
+        if (size := path.stat().st_size) > _MAX_BYTES:
+            raise InputError(f"it is over a manifest's limit of {_MAX_BYTES // 10**6} MB. Divide it.")
+        if is_workbook := path.suffix.lower() in _WORKBOOKS:
+            from fd.data.readers.excel import sheets
 
-
-def _rows(path: Path, content: str, needed: str) -> Iterator[tuple[int, dict[str, tuple[str, str]]]]:
-    """Each row's line number, and the cell and header of each column that it fills."""
-    lines = io.StringIO(content).readlines()
-    headers = (
-        (index, delimiter, cells)
-        for index, line in enumerate(lines[:100])
-        for delimiter in "\t;|,"
-        if needed in map(_key, cells := text.split(line, delimiter))
-        and (cells[1:] or not re.search("[\t;|,]", line))
-    )
-    index, delimiter, header = next(headers, (0, "", []))
-    if not header:
+            contents = list(sheets(path).values())
+        else:
+            with text.open_text(path, encoding, size + 1) as file:
+                contents = [file.read()]
+        for lines in (io.StringIO(content).readlines() for content in contents):
+            for (index, line), delimiter in product(enumerate(lines[:100]), "\t;|,"):
+                header = text.split(line, delimiter)
+                if needed in map(_key, header) and (header[1:] or not re.search("[\t;|,]", line)):
+                    return _rows(lines, index, "" if is_workbook or not header[1:] else delimiter, needed)
         example = "path,label" if needed == "path" else "bearing,orders"
         raise InputError(
-            f"{path} has no header with a `{needed}` column. Start it with a line such as {example}."
+            f"it has no header with a `{needed}` column. Start it with a line such as {example}."
         )
+
+
+def _rows(lines: list[str], index: int, delimiter: str, needed: str) -> list[_Row]:
+    header = text.split(lines[index], delimiter or "\t")
     keys = [_key(cell) for cell in header]
     if repeated := next((key for key in keys if key and keys.count(key) > 1), None):
-        raise InputError(f"{path}, line {index + 1}: two columns give the {repeated}. Remove or rename one.")
-    reader = csv.reader(
-        lines[index + 1 :], delimiter=delimiter if header[1:] else "\t", skipinitialspace=True
-    )
-    for row in reader:
-        cells, line = [cell.strip().strip("\x1a") for cell in row], index + 1 + reader.line_num
-        if not any(cells) or cells == header or re.match(r"#(\s|$)", cells[0]):
-            continue
-        if any(cells[len(header) :]):
-            raise InputError(
-                f"{path}, line {line}: {len(cells)} cells stand under {len(header)} headers. "
-                f"Put quotes around a cell that holds {delimiter!r}."
-            )
+        raise InputError(f"in line {index + 1}, two columns give the {repeated}. Remove or rename one.")
+    rows, headers = [], {key: name for key, name in zip(keys, header, strict=True) if key}
+    reader = csv.reader(lines[index + 1 :], delimiter=delimiter or "\t", skipinitialspace=True)
+    for written in reader:
+        cells = [
+            unicodedata.normalize("NFC", cell.replace("\0", "").strip().strip("\x1a\ufeff"))
+            for cell in written
+        ]
         filled = {
-            key: (cell, name)
-            for key, cell, name in zip(keys, cells, header, strict=False)
+            key: cell
+            for key, cell in zip(keys, cells, strict=False)
             if key and cell and (key == "label" or cell.casefold() not in _UNKNOWN)
         }
-        if needed not in filled and all(names.is_unit(cell.strip("()[]")) for cell, _ in filled.values()):
-            header = [
-                f"{name} ({filled[key][0].strip('()[]')})" if key in filled else name
-                for key, name in zip(keys, header, strict=True)
-            ]
+        if not any(cells) or cells == header or re.match(r"#(\s|$)", cells[0]):
+            continue
+        if _NO_ROW.fullmatch(filled.get(needed) or next(filter(None, cells))):
+            continue
+        if needed not in filled and all(names.is_unit(cell.strip("()[]")) for cell in filled.values()):
+            headers = headers | {
+                key: f"{headers[key]} ({cell.strip('()[]')})" for key, cell in filled.items()
+            }
         else:
-            yield line, filled
+            rows.append(
+                _Row(
+                    index + 1 + reader.line_num,
+                    filled,
+                    headers,
+                    delimiter,
+                    _flaw(cells, len(keys), delimiter),
+                )
+            )
+    return rows
+
+
+def _flaw(cells: list[str], width: int, delimiter: str) -> str | None:
+    if any(cells[width:]):
+        return (
+            f"{len(cells)} cells stand under {width} headers. Put quotes around any that holds {delimiter!r}."
+        )
+    if any("\n" in cell and cell.count(delimiter or "\t") >= width - 1 for cell in cells):
+        return "a quotation mark is never closed, and hides the rows after it. Remove it."
+    return None
+
+
+def _checked(row: _Row) -> dict[str, str]:
+    if row.flaw:
+        raise InputError(row.flaw)
+    return row.cells
+
+
+def _file(folder: Path, cell: str) -> Path:
+    """macOS stores an accent apart from its letter, so a name copied from there may be spelt either way."""
+    spellings = [folder / unicodedata.normalize(form, cell.replace("\\", "/")) for form in ("NFC", "NFD")]
+    return next(filter(os.path.lexists, spellings), spellings[0])
+
+
+def _decimal_mark(rows: list[_Row]) -> str | None:
+    """As the rates and speeds show it. Between commas, and in a workbook, it is otherwise the point."""
+    cells = (re.sub(r"[^\d.,]", "", row.cells.get(key, "")) for row in rows for key in ("fs", "rpm"))
+    marks = text.decimal_marks(cells) or ({"."} if rows[0].delimiter in ("", ",") else set())
+    return marks.pop() if len(marks) == 1 else None
 
 
 def _key(header: str) -> str | None:
@@ -183,26 +236,23 @@ def _key(header: str) -> str | None:
 
 
 def _entry(
-    folder: Path,
-    line: int,
-    row: dict[str, tuple[str, str]],
-    dates: tuple[str, ...],
-    catalogue: Catalogue | None,
+    file: Path, row: _Row, dates: tuple[str, ...], decimal: str | None, catalogue: Catalogue | None
 ) -> Entry:
-    cells = {key: cell for key, (cell, _) in row.items()}
+    cells = _checked(row)
     if "path" not in cells:
         raise InputError("the path is empty. Fill it in or delete the row.")
 
     def parsed(key: str, parse: Callable[[str], Any]) -> Any:
         return parse(cells[key]) if key in cells else None
 
-    when = " ".join(cells[key] for key in ("date", "time") if key in cells)
+    day = cells.get("date", "").removesuffix(" 00:00:00")  # as a workbook gives a date
+    when = f"{day} {cells.get('time', '')}".strip()
     return Entry(
-        path=folder / Path(cells["path"].replace("\\", "/")),
-        line=line,
+        path=file,
+        line=row.line,
         label=cells.get("label"),
-        fs_hz=parsed("fs", lambda cell: _quantity("fs", cell, row["fs"][1])),
-        rpm=parsed("rpm", lambda cell: _quantity("rpm", cell, row["rpm"][1])),
+        fs_hz=parsed("fs", lambda cell: _quantity("fs", cell, row.headers["fs"], decimal)),
+        rpm=parsed("rpm", lambda cell: _quantity("rpm", cell, row.headers["rpm"], decimal)),
         channel=parsed("channel", _whole),
         condition=cells.get("condition"),
         bearing_id=cells.get("bearing_id"),
@@ -230,14 +280,22 @@ def _whole(cell: str) -> str:
     return re.sub(r"^(\d+)[.,]0+$", r"\1", cell)
 
 
-def _quantity(key: str, cell: str, header: str) -> float:
+def _quantity(key: str, cell: str, header: str, decimal: str | None) -> float:
     """A rate in Hz or a speed in rpm. The cell or its header may name another unit."""
     match = re.fullmatch(r"(.*?\d) ?([^\W\d][^\d]*)?", names.plain(cell))
     digits, unit = match.groups() if match else ("", None)
-    value = names.quantity(key, unit or names.split_unit(header)[1], digits)
-    if not value:
+    readings = [
+        names.quantity(key, unit or names.split_unit(header)[1], digits, mark) for mark in decimal or ".,"
+    ]
+    if not readings[0]:
         raise InputError(f"{key} is {cell!r}. Give a positive number, in {'Hz' if key == 'fs' else 'rpm'}.")
-    return next(iter(value.values()))
+    if readings[0] != readings[-1]:
+        whole = re.sub("[.,]", "", digits)
+        raise InputError(f"{key} {digits} may have decimals or thousands. Write {digits}0 or {whole}.")
+    [value] = readings[0].values()
+    if value:  # 0 rpm is a stopped machine
+        require_within(key, value, RATES_HZ if key == "fs" else SPEEDS_RPM)
+    return value
 
 
 def _list(cell: str) -> list[float]:

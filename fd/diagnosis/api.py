@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from fd.data.file_times import dated
 from fd.data.readers import Channel, read_channels
+from fd.data.readers.text import Layout
 from fd.diagnosis.batch import Speed, diagnose_channel, stated_facts
 from fd.diagnosis.opening import open_model
 from fd.diagnosis.result import Diagnosis
@@ -56,11 +57,18 @@ def diagnose_file(
     fs: float | None = None,
     channel: str | int | None = None,
     tacho: str | int | None = None,
+    encoding: str | None = None,
+    delimiter: str | None = None,
+    decimal: str | None = None,
+    first_line: int | None = None,
+    columns: Sequence[str] | None = None,
     **stated: Unpack[Stated],
 ) -> list[Diagnosis]:
     """The diagnosis of each channel of a file, or of `channel` alone. Stated values replace the file's."""
-    facts, opened, time = stated_facts(fs, **stated), open_model(model), (dated(path) or [None])[0]
-    channels = read_channels(path, channel, None if tacho is None else str(tacho))
+    layout = Layout(encoding, delimiter, decimal, first_line, columns)
+    facts = stated_facts(fs, layout=layout, **stated)
+    opened, time = open_model(model), (dated(path) or [None])[0]
+    channels = read_channels(path, channel, None if tacho is None else str(tacho), layout=layout)
     return [
         assess_series([replace(diagnose_channel(each, opened, facts), time=time)])[0] for each in channels
     ]

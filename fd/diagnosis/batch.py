@@ -10,16 +10,16 @@ from typing import Any, cast
 from fd.data.file_times import dated
 from fd.data.manifest import Catalogue, Entry, find_manifest, read_catalogue, read_manifest
 from fd.data.readers import Channel, read_channels, signal_files
+from fd.data.readers.text import UNSTATED, Layout
 from fd.diagnosis.cache import DiagnosisCache
 from fd.diagnosis.limits import LENIENT, Limits, resolve_limits
 from fd.diagnosis.result import Diagnosis, Failure, Result
 from fd.diagnosis.verdict import diagnose_recording
-from fd.errors import InputError
+from fd.errors import InputError, require_within
 from fd.models.trained import TrainedModel
 from fd.signals.catalogue import Bearing, resolve_bearings
-from fd.signals.recording import Recording
+from fd.signals.recording import RATES_HZ, SPEEDS_RPM, Recording
 
-_RPM_RANGE = (1, 200_000)
 _WIDEST_RANGE = 4.0  # the highest speed of a range over its lowest
 _TACHO_TOLERANCE = 1.5  # a tachometer further than this from the stated speed has the wrong pulse count
 
@@ -39,8 +39,13 @@ class Facts:
     tacho: str | None = None  # CHANNEL or CHANNEL:PULSES
     limits: Limits | None = None
     keep_own_rate: bool = False  # `fs_hz` is then only for a file that states none
+    layout: Layout = UNSTATED
 
     def __post_init__(self) -> None:
+        if self.fs_hz is not None:
+            require_within("fs", self.fs_hz, RATES_HZ)
+        for rpm in filter(None, self.rpm if isinstance(self.rpm, tuple) else [self.rpm]):  # 0: stopped
+            require_within("rpm", rpm, SPEEDS_RPM)
         if not isinstance(self.rpm, tuple):
             return
         if len(self.rpm) != 2 or not 0 < self.rpm[0] <= self.rpm[1] <= _WIDEST_RANGE * self.rpm[0]:
@@ -75,16 +80,15 @@ def stated_facts(
     unit: str | None = None,
     limits: Sequence[float] | None = None,
     machine_class: str | None = None,
+    layout: Layout = UNSTATED,
 ) -> Facts:
     """From the names that the command and the Python functions share."""
     names = [bearing] if isinstance(bearing, str | int) else bearing or []
-    bearings = resolve_bearings(
-        names, geometry, orders, read_catalogue(Path(catalogue)) if catalogue else None
-    )
+    own = read_catalogue(Path(catalogue), layout.encoding) if catalogue else None
+    bearings = resolve_bearings(names, geometry, orders, own)
     rpm = cast(Speed, tuple(rpm)) if isinstance(rpm, list) else rpm
-    return Facts(
-        fs, rpm, bearings, unit=unit, rpm_exact=rpm_exact, limits=resolve_limits(limits, machine_class)
-    )
+    level = resolve_limits(limits, machine_class)
+    return Facts(fs, rpm, bearings, unit=unit, rpm_exact=rpm_exact, limits=level, layout=layout)
 
 
 def diagnose_channel(channel: Channel, model: TrainedModel, facts: Facts) -> Diagnosis:
@@ -95,7 +99,7 @@ def diagnose_channel(channel: Channel, model: TrainedModel, facts: Facts) -> Dia
 
 
 def stated_recording(channel: Channel, facts: Facts) -> tuple[Recording, list[str]]:
-    """The channel's samples with all that is stated of them, and notes on any conflict."""
+    """The channel's samples with all that is stated of them, and notes on the file and any conflict."""
     fs_hz, note = facts.fs_hz, channel.rate_conflict(facts.fs_hz)
     if note and facts.keep_own_rate:
         fs_hz, note = None, f"The file's own rate of {channel.fs_hz:g} Hz is used, not {fs_hz:g} Hz."
@@ -106,12 +110,12 @@ def stated_recording(channel: Channel, facts: Facts) -> tuple[Recording, list[st
         unit=facts.unit or channel.unit,
     )
     recording = _at_stated_speed(recording, facts)
-    if recording.rpm and not _RPM_RANGE[0] <= recording.rpm <= _RPM_RANGE[1]:
+    if recording.rpm and not SPEEDS_RPM[0] <= recording.rpm <= SPEEDS_RPM[1]:
         raise InputError(
             f"{channel.source}: {recording.rpm:g} rpm is no shaft speed. "
-            f"Give {_RPM_RANGE[0]} to {_RPM_RANGE[1]}."
+            f"Give {SPEEDS_RPM[0]} to {SPEEDS_RPM[1]}."
         )
-    return recording, [note] if note else []
+    return recording, [*channel.notes, note] if note else list(channel.notes)
 
 
 def _at_stated_speed(recording: Recording, facts: Facts) -> Recording:
@@ -137,6 +141,8 @@ def diagnose_entry(
 ) -> list[Result]:
     """A result for each channel of the file; a bad one does not stop the rest. `entry` wins over `facts`."""
     file = str(entry.path)
+    if entry.error:
+        return [Failure(file, entry.error)]
     try:
         facts = facts.under(entry)
     except InputError as error:
@@ -159,7 +165,7 @@ def diagnose_entry(
 
 def _diagnose_file(path: Path, model: TrainedModel, facts: Facts) -> Iterator[Result]:
     try:
-        channels = read_channels(path, facts.channel, facts.tacho)
+        channels = read_channels(path, facts.channel, facts.tacho, layout=facts.layout)
     except InputError as error:
         yield Failure(str(path), str(error))
         return
@@ -174,27 +180,32 @@ def _diagnose_file(path: Path, model: TrainedModel, facts: Facts) -> Iterator[Re
 
 
 def list_entries(
-    paths: Sequence[Path], manifest: Path | None = None, catalogue: Catalogue | None = None
+    paths: Sequence[Path],
+    manifest: Path | None = None,
+    catalogue: Catalogue | None = None,
+    encoding: str | None = None,
 ) -> list[Entry]:
     """An entry for each file and each file in a folder, from the manifest where that lists it.
 
-    Without `manifest`, a folder's own `manifest.csv` is used. Without `paths`, the manifest names the files.
+    Without `manifest`, a folder's own manifest is used. Without `paths`, the manifest names the files.
     """
-    stated = read_manifest(manifest, catalogue) if manifest else []
+    stated = read_manifest(manifest, catalogue, encoding) if manifest else []
     entries = [] if paths else list(stated)
     for path in paths:
         files, rows = [path], stated
         if path.is_dir():
             files = [file for file in signal_files(path) if not (manifest and real(file) == real(manifest))]
             if not manifest and (own := find_manifest(path)):
-                rows = read_manifest(own, catalogue)
+                rows = read_manifest(own, catalogue, encoding)
         by_file: dict[Path, list[Entry]] = {}
         for row in rows:
             by_file.setdefault(real(row.path), []).append(row)
         for file in files:
             entries += [replace(row, path=file) for row in by_file.pop(real(file), [Entry(file)])]
         # A file that the manifest expects in this folder must not go missing unnoticed.
-        entries += [rest[0] for file, rest in by_file.items() if file.is_relative_to(real(path))]
+        for file, rest in by_file.items():
+            if file.is_relative_to(real(path)):
+                entries += rest if os.path.lexists(file) else rest[:1]
     return list(dict.fromkeys(entries))
 
 

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from fd.data.manifest import Catalogue, Entry
+from fd.data.manifest import Catalogue, Entry, find_manifest
+from fd.data.readers import visible_files
 from fd.diagnosis.batch import Facts, diagnose_entry, list_entries, real
 from fd.diagnosis.cache import DiagnosisCache
 from fd.diagnosis.points import assess
@@ -31,9 +32,16 @@ class Collection:
         ignored = set(map(real, self.ignored))
         return [
             replace(entry, point=entry.point or self.point)
-            for entry in list_entries(self.paths, self.manifest, self.catalogue)
+            for entry in list_entries(self.paths, self.manifest, self.catalogue, self.facts.layout.encoding)
             if real(entry.path) not in ignored
         ]
+
+    def passed_over(self) -> list[Path]:
+        """The files in the folders that were taken for no recordings, but for those that served otherwise."""
+        folders = list(filter(Path.is_dir, self.paths))
+        tables = filter(None, (self.manifest, *self.ignored, *map(find_manifest, folders)))
+        served = {real(path) for path in (*self._by_file, *tables)}
+        return [file for folder in folders for file in visible_files(folder) if real(file) not in served]
 
     def read_all(self) -> None:
         entries = self.entries()

@@ -11,14 +11,19 @@ from torch import Tensor
 
 from fd.bundle import load_bundle, save_bundle
 from fd.components import build, require_trust
+from fd.errors import InputError, require_count, require_within
 from fd.inputs.base import Input
 from fd.inputs.stored import with_layout
 from fd.models.base import Task
 from fd.models.network import build_model
 from fd.models.trained import TrainedModel
 from fd.signals.bearing import Orders
+from fd.signals.recording import RATES_HZ
+from fd.signals.resample import USABLE_BAND
 
 _PROFILE = "profile/"
+_WINDOWS = (64, 100_000_000)  # samples
+_TEMPERATURES = (0.01, 100)  # training fits one between 0.2 and 20
 
 
 def save_model(model: TrainedModel, folder: Path) -> None:
@@ -65,8 +70,13 @@ def _restore(description: dict[str, Any], tensors: dict[str, Tensor]) -> Trained
         key.removeprefix(_PROFILE): tensors.pop(key) for key in list(tensors) if key.startswith(_PROFILE)
     }
     description["input"] = with_layout(description["input"])
-    classes = tuple(map(str, description["classes"]))
-    task = Task(tuple(description["shape"]), len(classes), build(Input, description["input"]).picture)
+    input = build(Input, description["input"])
+    try:
+        _check(description, own_windows=type(input).window is not Input.window)
+    except InputError as error:
+        raise ValueError(f"in model.json, {str(error).removesuffix('.')}") from error
+    classes = tuple(description["classes"])
+    task = Task(tuple(description["shape"]), len(classes), input.picture)
     classifier = build_model(description["model"], task)
     classifier.load_state_dict(tensors)
     return TrainedModel(
@@ -76,9 +86,27 @@ def _restore(description: dict[str, Any], tensors: dict[str, Tensor]) -> Trained
         description["model"],
         fs_hz=description["fs_hz"] and float(description["fs_hz"]),
         bandwidth_hz=description["bandwidth_hz"] and float(description["bandwidth_hz"]),
-        window=int(description["window"]),
+        window=description["window"],
         orders=description["orders"] and Orders(**description["orders"]),
         temperature=description["temperature"] and float(description["temperature"]),
         profile=profile,
-        simulated=bool(description["simulated"]),
+        simulated=description["simulated"],
     )
+
+
+def _check(description: dict[str, Any], own_windows: bool) -> None:
+    """The checksum covers only the weights, and an edited value would give a wrong verdict without a word."""
+    classes, fs_hz = description["classes"], description["fs_hz"]
+    named = isinstance(classes, list) and all(isinstance(name, str) and name for name in classes)
+    if not (named and classes and len(set(classes)) == len(classes)):
+        raise InputError(f"classes is {classes}. Give a list of different names.")
+    require_count("window", description["window"], least=0)
+    require_within("window", description["window"], (0 if own_windows else _WINDOWS[0], _WINDOWS[1]))
+    if fs_hz is not None or not own_windows:  # a window in samples means nothing without a rate
+        require_within("fs_hz", fs_hz, RATES_HZ)
+    bands_hz = (USABLE_BAND * RATES_HZ[0], (fs_hz or RATES_HZ[1]) / 2)
+    for key, bounds in (("bandwidth_hz", bands_hz), ("temperature", _TEMPERATURES)):
+        if description[key] is not None:
+            require_within(key, description[key], bounds)
+    if not isinstance(description["simulated"], bool):
+        raise InputError(f"simulated is {description['simulated']!r}. Give true or false.")

@@ -53,7 +53,13 @@ class TrainedModel:
     def predict_batch(self, batch: Batch) -> np.ndarray:
         weight = next(self.classifier.parameters(), torch.empty(0))
         windows = torch.from_numpy(batch.samples).to(weight.device)
-        return self.predict_inputs(self.input(windows, batch.machine))
+        inputs, shape = self.input(windows, batch.machine), tuple(self.classifier.task.shape)
+        if windows.shape[-1] == self.window and inputs.shape[1:] != shape:
+            raise InputError(
+                f"The window and input in the model's model.json give shape {tuple(inputs.shape[1:])}, but "
+                f"it was trained on {shape}. Copy the model again or retrain it."
+            )
+        return self.predict_inputs(inputs)
 
     def predict(self, prepared: Recording, hop: int | None = None) -> np.ndarray:
         """`(windows, classes)` probabilities for a prepared recording."""

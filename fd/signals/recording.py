@@ -6,6 +6,8 @@ import numpy as np
 
 from fd.signals.bearing import Orders
 
+RATES_HZ = (1, 10_000_000)  # the lowest and highest sampling rate
+SPEEDS_RPM = (1, 200_000)  # of a running shaft
 RPM_ERROR = 0.08  # the share by which a stated speed may be off: nameplates and drives' displays are that far
 LEAST_CHANGE = 0.012  # of a speed that counts as varying; less only widens the lines a little
 

@@ -216,3 +216,34 @@ def test_a_tachometer_in_the_manifest_steadies_the_speed_for_training(tmp_path):
     assert (recording.rpm, recording.rpm_error, recording.unit) == (pytest.approx(1200, rel=0.002), 0, "g")
     power = np.abs(np.fft.rfft(Raw().prepare(recording).samples * np.hanning(24000))) ** 2
     assert power[597:604].sum() > 0.99 * power.sum()
+
+
+def test_training_takes_a_stated_layout_and_tells_what_it_leaves_out(compose, tmp_path, caplog):
+    (tmp_path / "Note 2 pump").mkdir()
+    for seed in range(2):
+        lines = (f"{n / 4},{2048 + int(900 * x)},{n % 50},1\n" for n, x in enumerate(noise(seed)))
+        (tmp_path / "Note 2 pump" / f"{seed}.csv").write_text("".join(lines))
+    (tmp_path / "plot.png").touch()
+    data = compose(
+        "data=folder",
+        f"data.root={tmp_path}",
+        "data.delimiter=comma",
+        "data.columns=[time_ms,accel_g,-,load]",
+    )["data"]
+    stated = {key: data[key] for key in ("encoding", "delimiter", "decimal", "first_line", "columns")}
+    recordings = Folder(str(tmp_path), **stated).read()
+    assert [(r.label, r.fs_hz, r.unit) for r in recordings] == [("note 2 pump", 4000, "g")] * 2
+    assert "0.csv and 1 more: Column load" in caplog.text and "plot.png" in caplog.text
+
+
+def test_every_bad_row_is_named_at_once(put, tmp_path):
+    put("a.wav")
+    (tmp_path / "manifest.csv").write_text("path,label,rpm\na.wav,Käfig,fast\nb.wav,x,\n", encoding="cp850")
+    with pytest.raises(InputError, match=r"line 2: rpm is 'fast'.*\n.*line 3: there is no file"):
+        Folder(str(tmp_path), encoding="cp850").read()
+
+
+@pytest.mark.parametrize("key", ["fs", "rpm"])
+def test_an_absurd_rate_or_speed_is_refused(key):
+    with pytest.raises(InputError, match=f"data.{key} is 1e.12"):
+        Folder(**{key: 1e12})

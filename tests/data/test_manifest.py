@@ -1,8 +1,9 @@
-from datetime import datetime
+from datetime import date, datetime, time
 
+import openpyxl
 import pytest
 
-from fd.data.manifest import Entry, read_manifest
+from fd.data.manifest import Entry, find_manifest, read_manifest
 from fd.errors import InputError
 from fd.signals.bearing import Orders
 from fd.signals.catalogue import CATALOGUE
@@ -62,18 +63,79 @@ def test_one_plain_date_settles_the_others(read):
     [
         ("a.csv,inner\n", "no header with a `path`"),
         ("path,label\n", "lists no files"),
-        ("path,label\n,inner\n", "line 2: the path is empty"),
-        ("path,fs\n\na.csv,fast\n", "line 3: fs is 'fast'"),
-        ("path,rpm\na.csv,-5\n", "line 2: rpm is '-5'"),
-        ("path,rpm\na.csv,1797,5\n", "line 2: 3 cells"),
         ("path,fs,Sample rate\na.csv,1,2\n", "two columns give the fs"),
-        ("path,bearing\na.csv,9999\n", "line 2: .*not in the catalogue"),
-        ("path,time\na.csv,01/02/2024\n", "line 2: the time '01/02/2024'"),
     ],
 )
-def test_refusals_name_line_and_cause(read, content, message):
+def test_a_table_that_is_no_manifest_is_refused(read, content, message):
     with pytest.raises(InputError, match=message):
         read(content)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("path,label\n,inner\n", "line 2: the path is empty"),
+        ("path,fs\n\na.csv,fast\n", "line 3: fs is 'fast'"),
+        ("path,fs\na.csv,1e12\n", "line 2: fs is 1e+12"),
+        ("path,rpm\na.csv,-5\n", "line 2: rpm is '-5'"),
+        ("path,rpm\na.csv,900000\n", "line 2: rpm is 900000"),
+        ("path,rpm\na.csv,1797,5\n", "line 2: 3 cells"),
+        ("path;rpm\na.csv;37.373\n", "Write 37.3730 or 37373"),
+        ("path,bearing\na.csv,9999\n", "not in the catalogue"),
+        ("path,time\na.csv,01/02/2024\n", "line 2: the time '01/02/2024'"),
+        ('path,note\na.csv,"open\nb.csv,shut"\n', "never closed"),
+    ],
+)
+def test_a_bad_row_names_line_and_cause_and_spares_the_next(read, tmp_path, content, message):
+    bad, good = read(content + "good.csv\n")
+    assert message in bad.error and "manifest.csv, line" in bad.error
+    assert (good.path, good.error) == (tmp_path / "good.csv", None)
+
+
+@pytest.mark.parametrize(
+    ("content", "rpm"),
+    [
+        ("path,rpm\na,37.373", 37.373),
+        ("path,rpm\na,7.125", 7.125),
+        ('path,rpm\na,"1,480"', 1480),
+        ("path;rpm\na;37,373\nb;12,5", 37.373),
+        ("path;rpm\na;1.480\nb;12,5", 1480),
+        ("path;speed (Hz)\na;24,125", 1447.5),
+    ],
+)
+def test_a_speed_is_read_by_the_manifests_decimal_mark(read, content, rpm):
+    assert read(content)[0].rpm == rpm
+
+
+@pytest.mark.parametrize(
+    ("label", "encoding"), [("Käfig", "cp1252"), ("côté", "utf-8"), ("内圈", "gbk"), ("Außenring", "utf-16")]
+)
+def test_a_lone_word_keeps_its_letters(read, label, encoding):
+    assert read(f"path,label\na.wav,{label}\n", encoding)[0].label == label
+
+
+def test_any_other_encoding_can_be_stated(tmp_path):
+    (tmp_path / "m.csv").write_text("path,label\na.wav,норма\n", encoding="cp1251")
+    assert read_manifest(tmp_path / "m.csv", encoding="cp1251")[0].label == "норма"
+
+
+@pytest.mark.parametrize("total", ["Total,,3000", ",TOTAL:,3000", "合计,,3000"])
+def test_a_total_is_no_file(read, total):
+    assert [entry.path.name for entry in read(f"path,label,rpm\ntotal.wav,a,3000\n{total}\n")] == [
+        "total.wav"
+    ]
+
+
+def test_a_workbook_is_a_manifest_too(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["Survey of March"])
+    sheet = book.create_sheet("files")
+    sheet.append(["File", "Label", "RPM", "Bearing", "Date", "Time"])
+    sheet.append(["a, 1.wav", "Käfig", 37.373, 6205, date(2024, 2, 1), time(12, 30)])
+    book.save(tmp_path / "Manifest.xlsx")
+    (entry,) = read_manifest(find_manifest(tmp_path))
+    assert (entry.path.name, entry.label, entry.rpm) == ("a, 1.wav", "Käfig", 37.373)
+    assert (entry.orders, entry.time) == (CATALOGUE["6205"].orders, datetime(2024, 2, 1, 12, 30))
 
 
 def test_a_point_has_one_spelling_and_a_plants_unit_is_no_signals(read):

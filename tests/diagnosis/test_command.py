@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import soundfile
+from scipy.signal import resample_poly
 
 import fd
 from fd.cli.diagnose import main
@@ -101,6 +102,11 @@ def test_a_manifest_gives_each_file_its_facts_and_the_trend_its_order(run, vibra
         (["--bearing", "6312"], "312K"),
         (["--rpm", "1500", "--bearing", "9999"], "6205"),
         (["--rpm", "nan"], "positive"),
+        (["--rpm", "1e9"], "1 to 200,000"),
+        (["--fs", "1e12"], "1 to 10,000,000"),
+        (["--fs", "0.001"], "1 to 10,000,000"),
+        (["--encoding", "ansi-ish"], "cp1251"),
+        (["--delimiter", ";"], "semicolon"),
         (["--rpm", "1500", "--geometry", "9,8"], "four numbers"),
         (["--rpm", "1500", "--orders", "162,107,70,12"], "not in Hz"),
         ([*MACHINE, "--channel", "3"], "Choose from"),
@@ -114,6 +120,40 @@ def test_a_manifest_gives_each_file_its_facts_and_the_trend_its_order(run, vibra
 def test_bad_options_exit_with_a_remedy(arguments, words, run, wav, tmp_path):
     status, _, err = run(wav(tmp_path / "a.wav"), *arguments)
     assert status == 2 and words in err.splitlines()[-1]
+
+
+def test_a_bad_row_stops_no_other_and_no_file_is_passed_over_unsaid(run, wav, tmp_path):
+    for name in ("a.wav", "Notes-side bearing.wav"):
+        wav(tmp_path / name, "outer")
+    (tmp_path / "notes.txt").write_text("Greased on Monday.")
+    (tmp_path / "manifest.csv").write_text(
+        "path,rpm\na.wav,fast\n,1500\nNotes-side bearing.wav,1500\nTotal,3000\n"
+    )
+    status, out, err = run(tmp_path, "--bearing", "6205", "--json")
+    assert status == 2 and [result.get("verdict") for result in json.loads(out)] == [None, "outer", None]
+    assert "line 2: rpm is 'fast'" in err and "line 3: the path is empty" in err
+    assert err.splitlines()[-1].endswith(f"1 file(s) were taken for no recordings: {tmp_path / 'notes.txt'}")
+
+
+def test_a_printed_layout_can_be_corrected_and_given_back(run, vibration, tmp_path):
+    path = tmp_path / "a.csv"
+    lines = (f"{n / 12:.4f};{x:.4f};3\n".replace(".", ",") for n, x in enumerate(vibration("outer")))
+    path.write_text("Pump 3\nt;a;load\n" + "".join(lines))
+    status, out, _ = run(path, "--show-layout")
+    layout = re.search("Layout: (.*)", out)[1].split()
+    assert status == 0 and "Channel 0: a, 48000 samples" in out and "names no unit" in out
+    assert layout[1:] == ["--delimiter=semicolon", "--decimal=comma", "--first-line=3", "--columns=t,a,load"]
+    [result] = json.loads(run(path, *layout[:-1], "--columns=time (ms),a,load", *MACHINE, "--json")[1])
+    assert (result["fs"], result["verdict"]) == (12000, "outer") and "Column load" in result["notes"][0]
+    [diagnosis] = fd.diagnose_file(path, columns=["time (ms)", "a", "-"], rpm=1500, bearing="6205")
+    assert (diagnosis.fs, diagnosis.verdict) == (12000, "outer")
+
+
+def test_one_second_at_a_low_rate_shows_its_fault(run, vibration, tmp_path):
+    soundfile.write(
+        tmp_path / "a.wav", resample_poly(vibration("outer", seconds=1, rig=0.7), 8, 15) / 30, 6400
+    )
+    assert json.loads(run(tmp_path / "a.wav", *MACHINE, "--json")[1])[0]["verdict"] == "outer"
 
 
 def test_an_empty_folder_is_an_error(run, tmp_path):
@@ -161,4 +201,5 @@ def test_the_command_loads_no_training_or_plotting_library(wav, tmp_path):
     command = [sys.executable, "-c", code, wav(tmp_path / "a.wav", "outer"), *MACHINE]
     out = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=True).stdout
     heavy = {"pytorch_lightning", "diffusers", "sklearn", "matplotlib", "scipy.signal", "hydra", "pandas"}
+    heavy |= {"pyarrow", "chardet", "h5py"}
     assert "Verdict: outer" in out and not heavy & set(out.split())

@@ -1,5 +1,6 @@
 import json
 
+import numpy as np
 import pytest
 
 from fd.bundle import FORMAT_VERSION
@@ -8,6 +9,7 @@ from fd.models.base import Task
 from fd.models.bp import Bp
 from fd.models.saved import load_model, save_model
 from fd.models.trained import TrainedModel
+from fd.signals.recording import Recording
 
 MODEL = TrainedModel(
     Bp(Task((1, 64), 2)), ("normal", "内圈"), {"name": "raw"}, {"name": "bp"}, 1000.0, 400.0, 64
@@ -33,6 +35,30 @@ def test_a_model_describes_itself(folder):
         64,
         {"name": "raw"},
     )
+
+
+@pytest.mark.parametrize(
+    ("key", "values"),
+    [
+        ("window", [0, -64, 64.5, "64", None, 10**12]),
+        ("temperature", [-1, 0, float("nan"), "warm"]),
+        ("fs_hz", [0, -1000, 1e12, None]),
+        ("bandwidth_hz", [0, -400, 501]),
+        ("classes", ["ab", ["normal", "normal"], [], [1, 2]]),
+        ("simulated", ["false"]),
+    ],
+)
+def test_an_impossible_value_is_refused_by_its_key(folder, key, values):
+    for value in values:
+        edit(folder, **{key: value})
+        with pytest.raises(InputError, match=f"in model.json, {key}"):
+            load_model(folder)
+
+
+def test_a_window_that_does_not_fit_the_weights_is_refused(folder):
+    edit(folder, window=100)
+    with pytest.raises(InputError, match=r"model\.json give shape \(1, 100\)"):
+        load_model(folder).predict(Recording(np.ones(1000, np.float32), 1000))
 
 
 def test_a_newer_format_asks_for_an_upgrade(folder):

@@ -7,27 +7,32 @@ from pathlib import Path
 
 from python_calamine import CalamineWorkbook
 
-from fd.data.readers.channel import Channel
-from fd.data.readers.columns import numbered
+from fd.data.readers.channel import Channel, note, reading
 from fd.data.readers.table import read_table
+from fd.data.readers.text import Layout
 
 _MIN_ROWS = 100  # beside a longer sheet, a shorter one holds notes or settings
 
 
-def read(path: Path) -> list[Channel]:
-    with CalamineWorkbook.from_path(path) as workbook:
-        sheets = [workbook.get_sheet_by_name(name, load_merged_cells=False) for name in workbook.sheet_names]
-        enough = min(_MIN_ROWS, max(sheet.height for sheet in sheets))
-        sheets = [sheet for sheet in sheets if sheet.height >= enough]
-        channels = []
-        for sheet in sheets:
-            lines = ("\t".join(map(_cell, row)) + "\n" for row in sheet.to_python(skip_empty_area=False))
-            source, prefix = (
-                (f"{path}, sheet {sheet.name}", f"{sheet.name}/") if sheets[1:] else (str(path), "")
-            )
-            for channel in read_table(source, io.StringIO("".join(lines))):
-                channels.append(replace(channel, name=prefix + channel.name))
-    return numbered(channels)
+def read(path: Path, stated: Layout) -> list[Channel]:
+    texts = sheets(path)
+    enough = min(_MIN_ROWS, max(lines.count("\n") for lines in texts.values()))
+    long, channels = [name for name, lines in texts.items() if lines.count("\n") >= enough], []
+    if short := [name for name in texts if texts[name] and name not in long]:
+        note(f"Not used, as too short: sheet {', '.join(short)}.")
+    for name in long:
+        with reading(f"sheet {name}"):
+            found = read_table(io.StringIO(texts[name]), replace(stated, delimiter="tab"))
+        channels += [replace(own, name=f"{name}/{own.name or index}") for index, own in enumerate(found)]
+    return channels if long[1:] else found
+
+
+def sheets(path: Path) -> dict[str, str]:
+    """Each sheet as lines with tabs between their cells."""
+    with CalamineWorkbook.from_path(path) as book:
+        found = (book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names)
+        rows = {sheet.name: sheet.to_python(skip_empty_area=False) for sheet in found}
+    return {name: "".join("\t".join(map(_cell, row)) + "\n" for row in own) for name, own in rows.items()}
 
 
 def _cell(value: object) -> str:

@@ -2,218 +2,184 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
-from statistics import median_high
+from collections.abc import Callable
+from functools import partial
+from itertools import compress, groupby, islice, zip_longest
 
 import numpy as np
 
 from fd.data.readers import names, text
-from fd.data.readers.channel import check_size
+from fd.data.readers.channel import check_size, note
 from fd.data.readers.clock import counts
+from fd.data.readers.text import DELIMITERS, MARKS, Layout
 from fd.errors import InputError
 
-_DELIMITERS = ("\t", ";", "|", ",", text.SPACES)  # on a tie the first wins, as in `0,1;0,2`
-_ONE_COLUMN = "\t"
-_SAMPLE_ROWS = 120
-_TITLE_NUMBER_ROWS = 3  # so few rows of numbers above a header are settings, not samples
-_VALUES = ("number", "stamp")
+_ROWS = 60  # looked at from the start, and as many from further on
+_BRACKETS = "()[]（）- "
+Cells = tuple[str, ...]
 
 
-@dataclass(frozen=True)
-class Layout:
-    delimiter: str
-    decimal: str
-    group: str  # the mark that separates thousands, if any may
-    start: int  # the number of lines above the first sample
-    kinds: dict[int, str]  # `number` or `stamp`, for each column that holds values
-    required: list[int]  # the columns that have a value in most rows
-    headers: dict[int, tuple[str, str | None]]  # name and unit
-    width: int  # cells in a row; a number beyond them shows that the row is damaged
-    title: list[str]  # the lines above the column names
+def find_layout(lines: list[str], stated: Layout, aside: re.Pattern[str]) -> tuple[Layout, str]:
+    """How the table that begins with `lines` is written, and the kind of each column.
+
+    A kind is `n` for numbers, `s` for time stamps, `o` for occasional numbers, or `-` if it is not read.
+    """
+    numbered = islice(enumerate(lines, 1), (stated.first_line or 1) - 1, None)
+    body = {n: line for n, line in numbered if re.search(r"\w", line) and not aside.match(line)}
+    sample = list(body.values())[:: 1 + len(body) // _ROWS] or [""]
+    name, shape = _commonest_row(sample, stated)
+    if name == "comma" and not (stated.delimiter or stated.decimal) and _commas_are_decimal(body, sample):
+        name, shape = "tab", "n"
+    split = partial(text.split, delimiter=MARKS[name])
+    start = stated.first_line or _start(body, split, shape)
+    rows = [line for n, line in body.items() if n >= start]
+    grid = list(map(split, rows[:_ROWS] + rows[_ROWS :: 1 + len(rows) // _ROWS]))
+    columns = list(zip_longest(*grid, fillvalue=""))
+    kinds = "".join(_kind(column, columns, shape) for column in range(len(columns)))
+    if stated.columns and len(stated.columns) < len(kinds.rstrip("-")):
+        raise InputError(f"it has {len(kinds)} columns, but --columns names {len(stated.columns)}.")
+    headers = [*map(str, stated.columns or _header(lines[: start - 1], MARKS[name], kinds, grid[0]))]
+    headers += [""] * (max(len(shape), len(kinds.rstrip("-"))) - len(headers))
+    kinds = "".join("-" if own == "-" else kind for own, kind in zip(headers, kinds, strict=False))
+    if not re.search("[ns]", kinds):
+        raise InputError("--columns leaves out every column of numbers.")
+    if any(n < start and not re.search("[tb]", text.shape(split(line))) for n, line in body.items()):
+        note(f"The numbers above line {start} are taken for a title.")
+    for header, kind, cells in zip(headers, kinds, columns, strict=False):
+        if header != "-":
+            _check(header, kind, cells[:_ROWS], columns[0])
+    decimal = stated.decimal or _decimal(list(compress(columns, (kind in "no" for kind in kinds))))
+    return Layout(stated.encoding, name, decimal, start, headers), kinds
 
 
-def find_layout(source: str, lines: Sequence[str], first: int = 0) -> Layout:
-    """The layout of a table that begins with `lines` and has no samples in the `first` of them."""
-    sample = [line for line in lines[first:] if re.search(r"\d", line) and not is_comment(line)]
-    # The later lines are past any title; a short file's last ones may be a footer, which is outvoted.
-    sample = sample[len(sample) // 2 :] if len(sample) > _SAMPLE_ROWS else sample
-    sample = sample[:: 1 + len(sample) // _SAMPLE_ROWS]
-    delimiter = max(_DELIMITERS, key=lambda delimiter: _score(source, sample, delimiter))
-    if delimiter == "," and _commas_are_decimal(source, lines[first:], sample):
-        delimiter = _ONE_COLUMN
-    kinds, required = _columns([text.split(line, delimiter) for line in sample])
-    start = _start(lines, first, delimiter, {column: kinds[column] for column in required})
-    if start is None:
+def _commonest_row(sample: list[str], stated: Layout) -> tuple[str, str]:
+    """Its delimiter and shape. Each line votes, under each delimiter, with the values that it then holds."""
+    choices = [stated.delimiter] if stated.delimiter else [own for own in DELIMITERS if own != stated.decimal]
+    votes = Counter((own, text.shape(text.split(line, MARKS[own]))) for own in choices for line in sample)
+    name, shape = max(votes, key=lambda vote: votes[vote] * (vote[1].count("n") + vote[1].count("s")))
+    check_size(columns=len(shape))
+    if not re.search("[ns]", shape):
         raise InputError(
-            f"{source}: no table of numbers was found in its first {len(lines)} lines. Export the waveform "
-            "with one sample per row, or move the file away if it is no recording."
+            f"no table of numbers was found, only lines such as {sample[-1].strip()[:60]!r}. Export bare "
+            "numbers without labels or units, give --delimiter, or move the file away if it is no recording."
         )
-    body = [line for line in lines[start:] if line.strip() and not is_comment(line)]
-    rows = [
-        text.split(line, delimiter)
-        for line in body[:_SAMPLE_ROWS] + body[_SAMPLE_ROWS :: 1 + len(body) // 99]
-    ]
-    # A channel that stops early, or a speed given once, shows only in the first rows.
-    kinds = dict(sorted((_columns(rows[:1])[0] | _columns(rows)[0] | kinds).items()))
-    decimal, group = _marks(source, rows, kinds)
-    headers, title = _headers(lines[:start], delimiter, kinds, rows[0])
-    above = [len(text.split(line, delimiter)) for line in lines[:start] if line not in title]
-    width = max(median_high(map(len, rows)), max(kinds) + 1, *above)
-    return Layout(delimiter, decimal, group, start, kinds, required, headers, width, title)
+    return name, shape
 
 
-def is_comment(line: str) -> bool:
-    return bool(re.match(r'\ufeff?"?\s*(#(?![A-Z/0]+[!?]|N/A)|//|%)', line))
-
-
-def _score(source: str, lines: Sequence[str], delimiter: str) -> int:
-    """How many values a typical line holds when cut at this delimiter."""
-    rows = [text.split(line, delimiter) for line in lines]
-    check_size(source, columns=median_high([len(row) for row in rows] or [0]))
-    return median_high([sum(text.kind(cell) in _VALUES for cell in row) for row in rows] or [0])
-
-
-def _commas_are_decimal(source: str, lines: Sequence[str], sample: Sequence[str]) -> bool:
+def _commas_are_decimal(body: dict[int, str], sample: list[str]) -> bool:
     """`0,25` is one number or two. Only a header, or how the digits are written, can tell."""
     whole = [line.strip() for line in sample if re.fullmatch(r"\s*[-+−,\d]+([eE][-+]?\d+)?\s*", line)]
     if len(whole) <= len(sample) / 2:
         return False
     fractions = any(re.search(r"(^|,)[-−]0,|(^|,)[-−]?(0|[1-9]\d*),0\d", line) for line in whole)
-    if median_high([line.count(",") for line in whole]) == 1:
-        if fractions:
-            return True
-        if any(text.kind(line) != "number" for line in whole) or _two_names(lines):
-            return False
-        if counts(np.array([text.number(line.split(",")[0]) for line in whole], float)):
-            return False
-    elif not fractions:
+    single = set(text.shape(whole)) == {"n"} and all(line.count(",") < 2 for line in whole)
+    named = any(text.shape(text.split(line, ",")) in ("tt", "bt") for line in list(body.values())[:_ROWS])
+    if not fractions and (named or not single or counts(np.array([text.number(line) for line in whole]))):
         return False
-    raise InputError(
-        f"{source}: in a line such as {whole[0]!r}, a comma may separate columns or decimals. Export it "
-        "with decimal points or semicolons, or add a header line that names each column."
-    )
+    if not (fractions and single):
+        raise InputError(
+            f"in a line such as {whole[0]!r}, a comma may separate columns or decimals. "
+            "Say which with --delimiter comma or --decimal comma."
+        )
+    return True
 
 
-def _two_names(lines: Sequence[str]) -> bool:
-    headers = ([text.kind(cell) for cell in text.split(line, ",")] for line in lines[:_SAMPLE_ROWS])
-    return any(kinds in (["text", "text"], ["blank", "text"]) for kinds in headers)
+def _start(body: dict[int, str], split: Callable[[str], list[str]], shape: str) -> int:
+    """The first of several rows of samples. Damaged rows count as samples, so that they get reported."""
+    required = [kind in "ns" for kind in shape]
+
+    def is_row(number: int) -> bool:
+        own = text.shape(compress(split(body[number]), required))
+        return len(own) == sum(required) and not re.match("t|[tbm]*t[tbm]*$", own)
+
+    runs = []
+    for run in (list(islice(numbers, 5)) for rows, numbers in groupby(body, is_row) if rows):
+        runs.append(run[1:] if _is_numbered(split(body[run[0]])) else run)
+        if len(runs[-1]) > 3:  # fewer rows of numbers above a header are settings
+            return runs[-1][0]
+    return min((number for run in runs for number in run), default=min(body))
 
 
-def _columns(rows: Sequence[list[str]]) -> tuple[dict[int, str], list[int]]:
-    """The kind of each column of values, and which of them are filled in most rows."""
-    found = [[text.kind(cell) for cell in row] for row in rows]
-    kinds, required = {}, []
-    for column in range(max(map(len, found), default=0)):
-        tally = Counter(row[column] for row in found if column < len(row))
-        kind = max(_VALUES, key=tally.__getitem__)
-        if tally[kind] > len(rows) / 2:
-            required.append(column)
-        if tally[kind] + tally["missing"] > max(tally["text"], len(rows) / 10):
-            kinds[column] = kind
-    return kinds, required
+def _kind(column: int, columns: list[Cells], shape: str) -> str:
+    """A channel that stops early, or a speed given now and then, is missing from the commonest row."""
+    if shape[column : column + 1] in ("n", "s"):
+        return shape[column]
+    if column and text.shape(columns[column - 1][:1]) == "t" and shape[column - 1 : column] != "t":
+        return "-"  # an oscilloscope writes names and values beside its first samples
+    own = text.shape(columns[column])
+    values = own.count("n") + own.count("m")
+    return "o" if values > own.count("t") and (own[0] == "n" or values > len(own) / 10) else "-"
 
 
-def _start(lines: Sequence[str], first: int, delimiter: str, required: dict[int, str]) -> int | None:
-    """The first line of samples. Damaged rows count as samples, so that they get reported."""
-    start, earliest, full_rows = None, None, 0
-    for index in range(first, len(lines) if required else 0):
-        cells = text.split(lines[index], delimiter)
-        if not any(cells) or is_comment(lines[index]):
+def _check(header: str, kind: str, cells: Cells, times: Cells) -> None:
+    """Refuses a column that shows the table to be misread, and tells of one whose numbers are left out."""
+    period, role = len(set(cells)), names.role(header)
+    cycles = 1 < period < len(cells) / 6 and cells[period:] == cells[:-period] and all(cells)
+    if cycles and (kind == "-" or role == "key" or times[0] == times[1] != times[period]):
+        raise InputError(
+            f"a column goes through {', '.join(cells[:period])} again and again, so the rows take turns "
+            "between channels (long format). Export a column per channel; or, if not, put - in --columns."
+        )
+    digits = [cell for cell in cells if re.search(r"\d", cell) and kind == "-" and role != "label"]
+    if len({cell for cell in digits if re.fullmatch(r"\D*\d+[.,]\d+\D*2?", cell)}) > len(cells) / 2:
+        raise InputError(
+            f"a column has text around its numbers, as in {digits[0]!r}. Export bare numbers, give "
+            "--delimiter, or leave the column out with a - in --columns."
+        )
+    if digits and period > 1:
+        note(f"Column {header or repr(digits[0])} is not used: few of its cells are numbers.")
+
+
+def _decimal(columns: list[Cells]) -> str | None:
+    """The decimal mark's name, or None if both occur."""
+    marks = text.decimal_marks(cell for cells in columns for cell in cells)
+    for cells in [] if marks else columns:
+        if unsure := next(filter(text.EITHER_MARK.fullmatch, cells), None):
+            if any(re.fullmatch(r"[-+−]?\d{3}", cell) for cell in cells):
+                raise InputError(f"{unsure!r} may have decimals or thousands. Give the mark with --decimal.")
+            marks.add(unsure[-4])
+            note(f"The {unsure[-4]!r} in its numbers is taken for the decimal mark; if not, give --decimal.")
+    return None if len(marks) > 1 else "comma" if "," in marks else "point"
+
+
+def _header(lines: list[str], delimiter: str, kinds: str, row: list[str]) -> list[str]:
+    """Each column's name, with any unit in brackets, from the nearest rows above the samples."""
+    labels: list[str] = []
+    units: list[str] = []
+    used = [kind != "-" for kind in kinds.rstrip("-")]
+    for cells in (_header_cells(line, delimiter, row) for line in reversed(lines) if re.search(r"\w", line)):
+        if cells[1:] and cells[0].strip(";:").lower() in ("legend", "headers"):
+            labels = [*[""] * len(used), *filter(None, cells[1:])][-len(used) :]  # time may be unnamed
+        own = cells[: len(used)]
+        filled = [name for cell in compress(own, used) if (name := cell.strip(_BRACKETS))]
+        if labels or not filled or _is_setting(own):
             continue
-        if start is None and _numbers_columns(cells, lines[index + 1 : index + 4]):
-            continue
-        found = [text.kind(cells[column]) if column < len(cells) else None for column in required]
-        if found == list(required.values()):
-            start = index if start is None else start
-            earliest = start if earliest is None else earliest
-            if (full_rows := full_rows + 1) > _TITLE_NUMBER_ROWS:
-                return start
-        elif None in found or ("text" in found and (_is_word(cells[0]) or not set(found) & set(_VALUES))):
-            if not full_rows or set(found) == {"text"}:
-                start, full_rows = None, 0
-        elif start is None and any(cell.strip("-") for cell in cells) and set(found) != {"blank"}:
-            start = index
-    return earliest
+        bracketed = all(re.fullmatch(r"[(\[（].*[)\]）]|-?", cell) for cell in own)
+        if not units and (bracketed or sum(map(names.is_unit, filled)) > len(filled) / 2):
+            units = [cell.strip(_BRACKETS) for cell in own]
+        elif len(filled) + (own[0] == "") > sum(used) / 2:
+            labels = ["" if text.shape([cell]) in "nm" else cell for cell in cells]
+    pairs = zip_longest(labels, units, fillvalue="")
+    return [f"{names.split_unit(name)[0]} ({unit})".strip() if unit else name for name, unit in pairs]
 
 
-def _is_word(cell: str) -> bool:
-    return text.kind(cell) == "text" and not re.search(r"\d[.,:]\d", names.plain(cell))
-
-
-def _numbers_columns(cells: list[str], following: Sequence[str]) -> bool:
-    """Whether the row is the `0,1,2` that pandas writes above unnamed columns."""
-    labels = cells[1:] if cells[0] == "" else cells
-    counting = any(labels == [str(first + n) for n in range(len(labels))] for first in (0, 1))
-    return len(cells) > 1 and counting and (cells[0] == "" or all("." in line for line in following))
-
-
-def _marks(source: str, rows: Sequence[list[str]], kinds: dict[int, str]) -> tuple[str, str]:
-    """The decimal mark and the thousands mark."""
-    columns = [[row[column] for row in rows if column < len(row)] for column in kinds]
-    proven = text.decimal_marks(cell for column in columns for cell in column)
-    if proven:
-        return {".": (".", ","), ",": (",", ".")}[proven.pop()] if len(proven) == 1 else (".", "")
-    decimal = "."
-    for column in columns:
-        if unsure := next(filter(text.could_group, column), None):
-            if any(re.fullmatch(r"[-+−]?\d{3}", cell) for cell in column):
-                raise InputError(
-                    f"{source}: {unsure!r} may have decimals or a thousands separator. "
-                    "Export it without thousands separators."
-                )
-            decimal = unsure[-4]
-    return decimal, ""
-
-
-def _headers(
-    lines: Sequence[str], delimiter: str, kinds: dict[int, str], first_row: list[str]
-) -> tuple[dict[int, tuple[str, str | None]], list[str]]:
-    """Each column's name and unit, from the rows nearest above the numbers, and the other lines."""
-    labels: dict[int, str] = {}
-    units: dict[int, str] = {}
-    title = []
-    for line in reversed([line for line in lines if re.search(r"\w", line)]):
-        cells = _header_cells(line, delimiter, len(first_row))
-        if len(cells) == len(first_row) - 1 and first_row[0] == "1":
-            cells.insert(0, "")  # R names no column for its row numbers
-        bare = [cell.strip("()[]（）- ") for cell in cells]
-        named = sum(bool(bare[column]) for column in kinds if column < len(bare))
-        if labels or not named or _is_setting(line, cells):
-            title.append(line)
-        elif not units and _are_units(cells, list(filter(None, bare))):
-            units = dict(enumerate(bare))
-        elif named + (cells[0] == "") > len(kinds) / 2:
-            labels = {column: cell for column, cell in enumerate(cells) if text.kind(cell) != "number"}
-        else:
-            title.append(line)
-    headers = {}
-    for column, kind in kinds.items():
-        name, unit = names.split_unit(labels.get(column, ""))
-        headers[column] = (name, "s" if kind == "stamp" else units.get(column) or unit)
-    return headers, title
-
-
-def _are_units(cells: list[str], filled: list[str]) -> bool:
-    bracketed = all(re.fullmatch(r"[(\[（].*[)\]）]|-?", cell) for cell in cells)
-    return bracketed or sum(map(names.is_unit, filled)) > len(filled) / 2
-
-
-def _is_setting(line: str, cells: list[str]) -> bool:
+def _is_setting(cells: list[str]) -> bool:
     """Whether the row is like `Rate,12000` or `Date,2024-03-14`, and so names no columns."""
     values = any(re.fullmatch(r"[-+]?\d[\d.,:/ -]*", cell) for cell in cells[1:])
-    numbered = _numbers_columns(["", *cells[1:]], [])
-    return (values and not numbered) or cells[0].endswith(":") or bool(names.stated_in_title([line]))
+    states = cells[0].endswith(":") or bool(names.stated_in_title(["\t".join(cells)]))
+    return states or (values and not _is_numbered(["", *cells[1:]]))
 
 
-def _header_cells(line: str, delimiter: str, width: int) -> list[str]:
-    line = re.sub(r"^\ufeff?\s*(#|%|//)(?![,;\t]) *", "", line)
-    if delimiter != text.SPACES:
-        return text.split(line, delimiter)
-    # Names may hold spaces too: take the way of cutting them that gives one per column.
-    options = (
-        text.split(line, delimiter),
-        re.split(r"\s+(?![\s(\[])", line.strip()),
-        re.split(r"\s{2,}|\t|,", line.strip()),
-    )
-    return next((cells for cells in options if len(cells) == width), [])
+def _header_cells(line: str, delimiter: str, row: list[str]) -> list[str]:
+    line = re.sub(r"^\s*(#|%|//)(?![,;\t]) *", "", line)
+    cells = text.split(line, delimiter)
+    if delimiter == " ":  # names may hold spaces too: take the way of cutting them that gives one per column
+        ways = (cells, *(re.split(cut, line.strip()) for cut in (r"\s+(?![\s(\[])", r"\s{2,}|\t|,")))
+        return next((way for way in ways if len(way) == len(row)), [])
+    return ["", *cells] if len(cells) == len(row) - 1 and row[0] == "1" else cells  # R names no row numbers
+
+
+def _is_numbered(cells: list[str]) -> bool:
+    """Whether the row is the `0,1,2` that pandas writes above unnamed columns."""
+    labels = cells[1:] if cells[0] == "" else cells
+    return len(cells) > 1 and any(labels == [str(first + n) for n in range(len(labels))] for first in (0, 1))

@@ -4,6 +4,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterable
+from typing import Any
 
 from fd.data.readers import text
 
@@ -17,16 +18,19 @@ SECONDS = {
 LONGEST_BARE_STEP = 0.005  # without a unit, a shorter step can only be seconds; a longer one may be ms
 _RPM = {**dict.fromkeys(["rpm", "r/min", "1/min", "u/min", "rev/min", "转/分"], 1.0), "hz": 60.0, "rps": 60.0}
 _HZ = {"": 1.0, "hz": 1.0, "s/s": 1.0, "sps": 1.0, "samples/s": 1.0, "khz": 1e3, "ks/s": 1e3, "k": 1e3}
-_SIGNAL_UNIT = r"m?g|g's|(mm|μm|um|m|in)(/s(ec)?(\^?2|/s)?)?|ms\^?[-−]2|ips|m?v|volts?|[km]?pa|n|counts|°c"
+_MOTION = r"m?g|g's|(mm|μm|um|m|in)(/s(ec)?(\^?2|/s)?)?|ms\^?[-−]2|ips"
+_OTHER_UNIT = rf"{_MOTION}|m?v|volts?|[km]?pa|n|counts|°c|cpm|sequence"
 _ROLES = {
     "time": r"((elapsed|rel|relative|abs|absolute|sample|unix|utc) ?)?(time ?(stamp)?s?|date ?time)( utc)?"
     r"|elapsed|epoch|x value|zeit|temps|tiempo|tempo|(采样|相对)?时间戳?|时刻",
     "index": r"index|idx|row|id|no|nr|#|unnamed \d+|index level \d+|(sample|row) ?(no|nr|number|index|id)"
     r"|序号|编号|索引",
     "rate": r"fs|sr|s ?rate|samp(le|ling)? ?(rate|freq|frequency)|abtastrate|采样频?率",
-    "step": r"dt|delta ?[tx]|time ?step|(sample|sampling) ?(interval|period)|采样间隔",
+    "step": r"dt|delta ?[tx]|time ?step|(x ?)?increment|spacing"
+    r"|(sample|sampling) ?(interval|period)|采样间隔",
     "speed": r".*rpm|((shaft|motor|rotation|rotational|rotating|running) ?)?speed|drehzahl|.*转速",
-    "frequency": r"freq|frequency|frequenz|频率",
+    "frequency": r"freq|frequency|frequenz|fr[ée]quence|cpm|orders?|频率",
+    "key": r"axis|axes|channel|sensor|variable|achse|kanal|轴|通道",
     "label": r"label|class|fault|target|load|comments?|notes?|marker|event|status|标签|备注",
     "tacho": r"tach|tacho|tachometer",
     "other": r"date|year|month|day|hour|minute|日期",
@@ -46,7 +50,7 @@ def plain(name: str) -> str:
 
 def is_unit(word: str) -> bool:
     unit = plain(word)
-    return bool(unit) and (unit in SECONDS | _RPM | _HZ or bool(re.fullmatch(_SIGNAL_UNIT, unit)))
+    return bool(unit) and (unit in SECONDS | _RPM | _HZ or bool(re.fullmatch(_OTHER_UNIT, unit)))
 
 
 def split_unit(header: str) -> tuple[str, str | None]:
@@ -74,7 +78,7 @@ def role(name: str, unit: str | None = None) -> str | None:
     return "time" if words == "t" and unit in SECONDS else found
 
 
-def stated(name: str, unit: str | None, value: float) -> dict[str, float]:
+def stated(name: str, unit: str | None, value: float) -> dict[str, Any]:
     """The `fs_hz` or `rpm` that a named number gives, if its meaning is certain."""
     kind, unit = role(name, unit), plain(unit or "")
     if not (0 < value < math.inf or (value == 0 and kind == "speed")):
@@ -88,27 +92,30 @@ def stated(name: str, unit: str | None, value: float) -> dict[str, float]:
     return {}
 
 
-def stated_in_title(lines: Iterable[str]) -> dict[str, float]:
-    """The rate and speed from lines such as `Sample rate: 25.6 kHz` or `RPM;1797`."""
+def stated_in_title(lines: Iterable[str], decimal: str | None = ".") -> dict[str, Any]:
+    """The rate and speed from lines such as `Sample rate: 25.6 kHz` or `RPM;1797`, above such a table."""
     found = []
     for line in lines:
         for label, digits, after in _SETTING.findall(plain(line[:500].replace('"', ""))):
             name, unit = split_unit(label)
-            found.append(quantity(name, after if is_unit(after) else unit, digits))
+            digits = re.sub(r"^(\d+),\1$", r"\1", digits)  # given once for each channel
+            mark = "," if ";" in line and re.fullmatch(r"\d\.\d{3}", digits) else decimal
+            found.append(quantity(name, after if is_unit(after) else unit, digits, mark))
     return agreed(facts for facts in found if all(facts.values()))  # a 0 here is a field left unfilled
 
 
-def quantity(name: str, unit: str | None, digits: str) -> dict[str, float]:
-    """As `stated`, for a number as people write it."""
-    scales = {"rate": _HZ, "speed": _RPM | {"": 1.0}}.get(role(name, unit) or "", {})
-    group = "".join({".": ",", ",": "."}[mark] for mark in text.decimal_marks([digits]))
-    if scales.get(plain(unit or "")) == 1 and re.fullmatch(r"[1-9]\d?[.,]\d{3}", digits):
-        group = digits[-4]  # nothing is sampled at 25.600 Hz or turns at 1,797 rpm: these are thousands
-    value = text.number(digits, group)
+def quantity(name: str, unit: str | None, digits: str, decimal: str | None) -> dict[str, float]:
+    """As `stated`, for a number as people write it. `decimal` settles whether `1,234` has thousands."""
+    kind = role(name, unit)
+    if unit and (_HZ if kind == "rate" else _RPM).get(plain(unit)) != 1:  # a large unit takes decimals
+        decimal = None
+    elif kind == "rate" and re.fullmatch(r"[1-9]\d?[.,]\d{3}", digits):  # nothing is sampled at 25.600 Hz
+        digits = re.sub("[.,]", "", digits)
+    value = text.number(digits, next(iter(text.decimal_marks([digits])), decimal))
     return {} if value is None else stated(name, unit, value)
 
 
-def agreed(statements: Iterable[dict[str, float]]) -> dict[str, float]:
+def agreed(statements: Iterable[dict[str, float]]) -> dict[str, Any]:
     """The facts that the statements give one value for."""
     facts = {fact for statement in statements for fact in statement.items()}
     keys = [key for key, _ in facts]
@@ -121,6 +128,11 @@ def roundest(value: float, tolerance: float) -> float:
     return next(number for number in rounded if abs(number - value) <= tolerance * value)
 
 
-def rate_of_step(step_s: float) -> float:
+def in_seconds(step: float, unit: str) -> float:
+    """A step along an axis that is in seconds unless it names a unit; 0 if that is no unit of time."""
+    return step * SECONDS.get(plain(unit).strip("()[].") or "s", 0.0)
+
+
+def rate_of_step(step_s: float) -> float | None:
     """Formats keep about six digits of a step, so 1.52588e-5 s means 65,536 Hz."""
-    return roundest(1 / step_s, 5e-6)
+    return roundest(1 / step_s, 5e-6) if 0 < step_s < math.inf else None

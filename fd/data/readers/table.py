@@ -1,182 +1,145 @@
-"""CSV, TSV and other text tables, read block by block."""
+"""CSV, TSV and other text tables, which Arrow parses block by block."""
 
+import csv
+import io
+import logging
 import re
-from bisect import bisect_right
-from collections.abc import Callable
+from dataclasses import replace
+from itertools import chain, pairwise, zip_longest
 from pathlib import Path
-from typing import TYPE_CHECKING, TextIO
+from typing import TextIO
 
 import numpy as np
+import pyarrow as pa
+from pyarrow.csv import ConvertOptions, ParseOptions, ReadOptions, read_csv
 
 from fd.data.readers import names, text
-from fd.data.readers.channel import Channel, Spool, check_size
+from fd.data.readers.channel import Channel, Spool, check_size, note, truncated
 from fd.data.readers.columns import signals
-from fd.data.readers.layout import Layout, find_layout, is_comment
+from fd.data.readers.layout import find_layout
+from fd.data.readers.text import MARKS, Layout
 from fd.errors import InputError
 
-if TYPE_CHECKING:
-    import pyarrow as pa
-
-_HEAD_CHARACTERS = 1 << 17
-_BLOCK_CHARACTERS = 1 << 22
+_REMARK = re.compile(r'(?i)"?\s*(#(?![a-z/0]+[!?]|n/a)|//|%|(total|sum|mean|average|合计)[":]*[\t,;|])')
+_HEAD_CHARACTERS, _BLOCK_CHARACTERS = 1 << 17, 1 << 20
 _MAX_LINE = 1 << 16
-_MAX_FOOTER_ROWS = 30
+Asides = list[tuple[int, int, list[str]]]  # lines that are no samples: the rows above, its number, its cells
 
 
-def read(path: Path) -> list[Channel]:
-    with text.open_text(path) as file:
-        return read_table(str(path), file)
+def read(path: Path, stated: Layout) -> list[Channel]:
+    with text.open_text(path, stated.encoding) as file:
+        return read_table(file, replace(stated, encoding=file.encoding))
 
 
-def read_table(source: str, file: TextIO) -> list[Channel]:
-    lines = head(source, file)
-    return signals(Body(source, find_layout(source, lines), lines).columns(file))
+def read_table(file: TextIO, stated: Layout) -> list[Channel]:
+    columns, asides = parse(file, stated, _REMARK)
+    if skipped := [f"line {number}, {' '.join(cells)[:60]!r}" for row, number, cells in asides if row]:
+        note(f"{len(skipped)} line(s) hold no samples and are not used, from {skipped[0]}.")
+    return signals(list(columns.values()))
 
 
-def head(source: str, file: TextIO) -> list[str]:
-    """The first lines, each with its line end."""
-    return re.findall(r".*\n|.+", _whole_lines(source, file, _HEAD_CHARACTERS))
-
-
-class Body:
-    """Collects the rows of values, and remembers which line each came from."""
-
-    def __init__(
-        self, source: str, layout: Layout, head: list[str], skip: Callable[[str], object] = is_comment
-    ) -> None:
-        self._source, self._layout, self._skip = source, layout, skip
-        self._first_block = "".join(head[layout.start :])
-        self._header_rows = {tuple(text.split(line, layout.delimiter)) for line in head[: layout.start]}
-        self._spools = {column: Spool() for column in layout.kinds}
-        self._rows = 0
-        self._line = layout.start + 1  # the number of the next line
-        self._anchors = [(0, self._line)]  # (row, line) wherever lines were skipped
-        self._footer: int | None = None  # the first row of text since the last full row of values
-        self._in_quotes = False  # within a comment that runs over several lines
-
-    def columns(self, file: TextIO) -> list[Channel]:
-        block = self._first_block
-        while block:
-            # The last line is looked at on its own, as that is where a file is cut off.
-            cut = block.rfind("\n") + 1
-            for part in filter(None, (block[:cut], block[cut:])):
-                values = self._regular(part)
-                for column, spool in zip(values or self._irregular(part), self._spools.values(), strict=True):
-                    spool.append(column)
-            check_size(self._source, self._rows)
-            block = _whole_lines(self._source, file, _BLOCK_CHARACTERS)
-        if self._footer is not None and self._rows - self._footer <= _MAX_FOOTER_ROWS:
-            self._rows = self._footer
-        facts = names.stated_in_title(self._layout.title)
-        return [
-            Channel(
-                self._source, name, self._rows, self._spools[column],
-                unit=unit, fs_hz=facts.get("fs_hz"), rpm=facts.get("rpm"), place=self._place,
+def parse(file: TextIO, stated: Layout, aside: re.Pattern[str]) -> tuple[dict[int, Channel], Asides]:
+    """The columns by their place, and the lines that are no samples. What is no value becomes NaN."""
+    lines = re.findall(r".*\n|.+", _whole_lines(file, _HEAD_CHARACTERS))
+    layout, kinds = find_layout(lines, stated, aside)
+    logging.getLogger(__name__).debug("%s", layout)
+    delimiter, decimal = MARKS[layout.delimiter or ""], MARKS.get(layout.decimal or "")
+    headers, start, count = layout.columns or (), (layout.first_line or 1) - 1, 0
+    title = [text.split(line, delimiter) for line in lines[:start]]
+    # Beside the columns' names, a setting's name may stand above its value.
+    stacked = (list(zip(*rows, strict=False))[len(kinds.rstrip("-")) :] for rows in pairwise(title))
+    facts = names.stated_in_title(lines[:start] + [": ".join(own) for row in stacked for own in row], decimal)
+    asides = [(0, number, cells) for number, cells in enumerate(title, 1)]
+    spools, places = {column: Spool() for column, kind in enumerate(kinds) if kind != "-"}, Spool()
+    for raw in chain(["".join(lines[start:])], iter(lambda: _whole_lines(file, _BLOCK_CHARACTERS), "")):
+        block, height = text.tidy(raw, delimiter), raw.count("\n") + (raw[-1] != "\n")
+        values, numbers = _values(block, kinds, delimiter, decimal or "."), np.arange(1, height + 1)
+        holes = (len(own) != height or (kinds[c] != "o" and np.isnan(own).any()) for c, own in values.items())
+        if any(holes) or aside.match(block[-999:].rstrip().rpartition("\n")[2]):  # a total may be a full row
+            block, numbers, others = _regular(
+                block, kinds.ljust(len(headers), "-"), delimiter, decimal, aside
             )
-            for column, (name, unit) in self._layout.headers.items()
-        ]  # fmt: skip
+            asides += [(count + row, start + number, cells) for row, number, cells in others]
+            values = _values(block, kinds, "\t", ".")
+        for column, spool in spools.items():
+            spool.append(values[column])
+        places.append(start + numbers)
+        start, count = start + height, count + len(numbers)
+        check_size(count)
+    for row, number, cells in asides:
+        if row < count and cells not in title and not aside.match(line := delimiter.join(cells)):
+            raise InputError(f"line {number}, {line[:60]!r}, is no sample. Delete it, or give --first-line.")
 
-    def _place(self, row: int) -> str:
-        first_row, line = self._anchors[bisect_right(self._anchors, (row, np.inf)) - 1]
-        return f"line {line + row - first_row}"
+    def column_at(place: int) -> Channel:
+        name, unit = names.split_unit(headers[place])
+        channel = Channel(name, count, spools[place], "s" if kinds[place] == "s" else unit, **facts)
+        return replace(channel, place=lambda row: f"line {places(row, row + 1)[0]:.0f}")
 
-    def _regular(self, block: str) -> list[np.ndarray] | None:
-        """The columns of a block that is nothing but full rows, which Arrow parses at full speed."""
-        lines = block.count("\n")
-        if lines < 1000:  # quicker than importing Arrow
-            return None
-        import pyarrow as pa
-        from pyarrow import csv
+    return {place: column_at(place) for place in spools}, asides
 
-        layout, delimiter = self._layout, self._layout.delimiter
-        if delimiter == text.SPACES:
-            block, delimiter = "\n".join(["\t".join(line.split()) for line in block.split("\n")]), "\t"
-        types = {
-            f"f{c}": pa.float64() if kind == "number" else pa.string() for c, kind in layout.kinds.items()
-        }
-        try:
-            table = csv.read_csv(
-                pa.py_buffer(block.encode()),
-                csv.ReadOptions(autogenerate_column_names=True, use_threads=False, block_size=1 << 26),
-                csv.ParseOptions(delimiter=delimiter),
-                csv.ConvertOptions(
-                    column_types=types, include_columns=list(types), decimal_point=layout.decimal
-                ),
+
+def _regular(
+    block: str, kinds: str, delimiter: str, decimal: str | None, aside: re.Pattern[str]
+) -> tuple[str, np.ndarray, Asides]:
+    """The block as full rows of plain numbers between tabs, the line of each row, and the other lines."""
+    rows, numbers, asides = list[str](), [], Asides()
+    required = [column for column, kind in enumerate(kinds) if kind in "ns"]
+    reader = csv.reader(io.StringIO(block), delimiter=delimiter, skipinitialspace=True)
+    for written in reader:
+        line = delimiter.join(cells := [cell.strip() for cell in written])
+        if re.search(r"\n[-+.]?\d", line):
+            raise InputError(f"a quotation mark in {line[:60]!r} is never closed. Remove it.")
+        if not any(cells) and not (written == [""] and '""' in block):  # that is a lone column's empty cell
+            continue
+        pairs = zip_longest(kinds + "o", cells, fillvalue="")
+        values = [text.stamp(cell) if kind == "s" else text.number(cell, decimal) for kind, cell in pairs]
+        full = all(values[column] is not None for column in required)
+        in_footer = bool(asides) and asides[-1][0] == len(rows)
+        if aside.match(line) or (not full and (in_footer or _is_prose(cells[min(required) :] + cells))):
+            asides.append((len(rows), reader.line_num, cells))
+        elif not full and reader.line_num > block.count("\n"):
+            raise truncated(f"in the middle of its last row, {line[:30]!r}")
+        else:
+            slipped = None not in values[len(kinds) - 1 :][:2]  # with a number too many, any may be misplaced
+            rows.append(
+                "\t".join("nan" if slipped or own is None else str(own) for own in values[: len(kinds)])
             )
-            columns = [_numbers(column.combine_chunks()) for column in table.columns]
-        except pa.ArrowException:
-            return None
-        required = [values for c, values in zip(layout.kinds, columns, strict=True) if c in layout.required]
-        if len(table) != lines or any(np.isnan(values).any() for values in required):
-            return None
-        self._anchors.append((self._rows, self._line))
-        self._rows, self._line, self._footer = self._rows + lines, self._line + lines, None
-        return columns
-
-    def _irregular(self, block: str) -> list[np.ndarray]:
-        """The same for any block, line by line. What is no value becomes NaN and is reported later."""
-        layout, rows = self._layout, []
-        for number, line in enumerate(block.removesuffix("\n").split("\n"), self._line):
-            self._line = number + 1
-            cells = text.split(line, layout.delimiter)
-            if not (any(cells) or line == '""') or self._skip(line):  # `""` is a lone column's empty cell
-                continue
-            values = {
-                column: self._value(cells[column], kind) if column < len(cells) else None
-                for column, kind in layout.kinds.items()
-            }
-            if layout.width - 1 in values and text.kind("".join(cells[layout.width :][:1])) == "number":
-                values = dict.fromkeys(values)
-            opens_or_closes = line.count('"') % 2 == 1
-            if all(values[column] is not None for column in layout.required):
-                self._footer, self._in_quotes = None, opens_or_closes
-            elif self._in_quotes or tuple(cells) in self._header_rows:
-                self._in_quotes &= not opens_or_closes
-                continue
-            elif self._footer is None and _starts_with_words(cells):
-                self._footer = self._rows
-            elif self._footer is None and not block.endswith("\n"):
-                raise InputError(
-                    f"{self._source}, line {number}: the file is truncated in the middle of a row. "
-                    "Copy or export it again, or delete that line."
-                )
-            if number - self._rows != self._anchors[-1][1] - self._anchors[-1][0]:
-                self._anchors.append((self._rows, number))
-            rows.append(list(values.values()))
-            self._rows += 1
-        return list(np.array(rows, np.float64).reshape(len(rows), len(layout.kinds)).T)
-
-    def _value(self, cell: str, kind: str) -> float | None:
-        return text.number(cell, self._layout.group) if kind == "number" else text.time_of_day(cell)
+            numbers.append(reader.line_num)
+    return "\n".join(rows), np.array(numbers), asides
 
 
-def _starts_with_words(cells: list[str]) -> bool:
+def _is_prose(cells: list[str]) -> bool:
+    """Whether a row that lacks a value is a header or a footer, rather than a spoilt sample."""
     first = next(filter(None, cells), "")
-    return "---" in first or (text.kind(first) == "text" and bool(re.search(r"[^\W\d]{2}|[=*`]{3}", first)))
+    return "---" in first or (text.shape([first]) == "t" and bool(re.search(r"[^\W\d]{2}|[=*`]{3}", first)))
 
 
-def _numbers(column: "pa.Array") -> np.ndarray:
-    """An Arrow column of numbers, or of timestamps as seconds since midnight."""
-    import pyarrow as pa
+def _values(block: str, kinds: str, delimiter: str, decimal: str) -> dict[int, np.ndarray]:
+    """The columns in use. They are empty unless the rows are of one length and their numbers plain."""
+    types = {f"f{c}": "string" if kind == "s" else "float64" for c, kind in enumerate(kinds) if kind != "-"}
+    convert = ConvertOptions(column_types=types, include_columns=list(types), decimal_point=decimal)
+    options = ReadOptions(autogenerate_column_names=True, use_threads=False, block_size=1 << 26)
+    try:
+        found = read_csv(pa.py_buffer(block.encode()), options, ParseOptions(delimiter=delimiter), convert)
+    except pa.ArrowException:
+        return {int(name[1:]): np.empty(0) for name in types}
+    return {int(name[1:]): _numbers(found[name].chunk(0)) for name in types}
 
-    if column.type == pa.float64() and not column.null_count:
-        return np.from_dlpack(column)  # `to_numpy` would import pandas
-    if column.type == pa.float64():
-        return column.to_numpy(zero_copy_only=False)
+
+def _numbers(cells: pa.Array) -> np.ndarray:
+    """Timestamps become seconds since midnight, so the order of a date's parts does not matter."""
+    if cells.type == pa.float64():  # `to_numpy` would import pandas
+        return np.array(cells.to_pylist(), float) if cells.null_count else np.from_dlpack(cells)
     from pyarrow import compute
 
-    hours, minutes, seconds = (
-        _numbers(compute.utf8_lpad(compute.replace_substring(part, ",", "."), 1, "0").cast(pa.float64()))
-        for part in compute.extract_regex(column, text.STAMP).flatten()
-    )
+    parts = compute.extract_regex(compute.replace_substring(cells, ",", "."), text.STAMP).flatten()
+    hours, minutes, seconds = (_numbers(compute.utf8_lpad(part, 1, "0").cast("f8")) for part in parts)
     return 3600 * hours + 60 * minutes + seconds
 
 
-def _whole_lines(source: str, file: TextIO, characters: int) -> str:
-    block, rest = file.read(characters), file.readline(_MAX_LINE)
+def _whole_lines(file: TextIO, characters: int) -> str:
+    """One more if a quoted cell runs over the last."""
+    block = file.read(characters) + (rest := file.readline(_MAX_LINE))
     if len(rest) == _MAX_LINE:
-        raise InputError(
-            f"{source}: a line is over {_MAX_LINE} characters long. Export one sample per row and one "
-            "channel per column."
-        )
-    return block + rest
+        raise InputError(f"a line is over {_MAX_LINE} characters long. Export one sample per row.")
+    return block + file.readline(_MAX_LINE) if '"' in block and block.count('"') % 2 else block

@@ -1,3 +1,4 @@
+import json
 import subprocess
 import sys
 
@@ -38,28 +39,48 @@ def xlsx(path):
     book.save(path)
 
 
-def tdms(path):
+def tdms(path, *timings):
     with nptdms.TdmsWriter(path) as writer:
-        for half in np.split(X, 2):
+        for half, timing in zip(np.split(X, 2), timings or [{"wf_increment": 1 / FS}] * 2, strict=True):
             writer.write_segment(
-                [
-                    nptdms.ChannelObject("run", name, half[:, c], {"wf_increment": 1 / FS})
-                    for c, name in enumerate("ab")
-                ]
+                [nptdms.ChannelObject("run", n, half[:, c], timing) for c, n in enumerate("ab")]
             )
 
 
-def uff(path, function=1):
-    common = {"rsp_node": 1, "rsp_dir": 1, "ref_node": 1, "ref_dir": 1, "abscissa_spacing": 1, "binary": 0}
+def hdf5(path):
+    with h5py.File(path, "w") as file:
+        file.attrs["sample_rate"] = FS
+        for name, values in zip("ab", X.T, strict=True):
+            file.create_dataset(f"run/{name}", data=values).attrs["units"] = "g"
+
+
+def uff(path, function=1, unit="s", binary=0):
+    common = {
+        "rsp_node": 1,
+        "rsp_dir": 1,
+        "ref_node": 1,
+        "ref_dir": 1,
+        "abscissa_spacing": 1,
+        "binary": binary,
+    }
+    common |= {"abscissa_axis_units_lab": unit}
     types = {f"{axis}_spec_data_type": 0 for axis in ("abscissa", "ordinate", "orddenom")}
-    sets = [pyuff.prepare_58(func_type=function, data=x.copy(), x=T, **common, **types) for x in X.T]
+    sets = [
+        pyuff.prepare_58(
+            func_type=function, data=x.copy(), x=T * (1e3 if unit == "ms" else 1), **common, **types
+        )
+        for x in X.T
+    ]
     pyuff.UFF(str(path)).write_sets(sets, mode="add")
 
 
-def lvm(path):
+def lvm(path, second_time="10:00:00,083333", second_step="8,333333E-5"):
     lines = ["LabVIEW Measurement\t", "Separator\tTab", "Multi_Headings\tYes", "***End_of_Header***\t"]
-    for half in np.split(X, 2):
-        lines += ["\t", "Channels\t2", "Samples\t1000\t1000", "Delta_X\t8,333333E-5\t8,333333E-5"]
+    for half, time, step in zip(
+        np.split(X, 2), ["10:00:00,0", second_time], ["8,333333E-5", second_step], strict=True
+    ):
+        lines += ["\t", "Channels\t2", "Samples\t1000\t1000", f"Delta_X\t{step}\t{step}"]
+        lines += ["Date\t2024/03/14\t2024/03/14", f"Time\t{time}\t{time}"]
         lines += ["***End_of_Header***", "X_Value\ta\tb\tComment"]
         lines += [f"\t{a:.6f}\t{b:.6f}".replace(".", ",") for a, b in half]
     path.write_text("\n".join(lines) + "\n")
@@ -83,6 +104,20 @@ WRITERS = {
     "a.tdms": tdms,
     "a.uff": uff,
     "a.lvm": lvm,
+    "rf64.wav": lambda path: soundfile.write(path, X, FS, "PCM_24", format="RF64"),
+    "ms.tdms": lambda path: tdms(path, *[{"wf_increment": 1e3 / FS, "wf_xunit_string": "ms"}] * 2),
+    "ms.uff": lambda path: uff(path, unit="ms"),
+    "binary.ufb": lambda path: uff(path, binary=1),
+    "a.h5": hdf5,
+    "axis.mat": lambda path: scipy.io.savemat(
+        path, {"Signal": {"x_values": {"start_value": 0, "increment": 1 / FS}, "y_values": {"values": X}}}
+    ),
+    "pretty.json": lambda path: path.write_text(
+        json.dumps([{"spacing": 1 / FS, "data": X.T.tolist()}], indent=2)
+    ),
+    "records.jsonl": lambda path: path.write_text(
+        "\n".join(json.dumps({"t": t, "a": a, "b": b, "id": "s1"}) for t, a, b in np.c_[T, X].tolist())
+    ),
 }
 
 
@@ -102,6 +137,81 @@ def test_a_truncated_file_is_refused(tmp_path, name):
     path.write_bytes(path.read_bytes()[: path.stat().st_size // 3])
     with pytest.raises(InputError, match=f"{name}.*truncated"):
         read_channels(path)
+
+
+@pytest.mark.parametrize("subtype", ["PCM_16", "PCM_24", "FLOAT"])
+@pytest.mark.parametrize("size", [0, 2400])
+def test_a_wav_that_was_never_closed_is_read_whole(tmp_path, subtype, size):
+    soundfile.write(path := tmp_path / "a.wav", X, FS, subtype)
+    content = bytearray(path.read_bytes())
+    start = content.index(b"data") + 4
+    content[4:8], content[start : start + 4] = (
+        (start - 4 + size).to_bytes(4, "little"),
+        size.to_bytes(4, "little"),
+    )
+    path.write_bytes(content)
+    channel = read_channels(path)[1]
+    np.testing.assert_allclose(channel.recording().samples, X[:, 1], atol=1e-4)
+    assert "did not close" in channel.notes[0] and path.read_bytes() == content
+
+
+@pytest.mark.parametrize("trailer", [b"LIST\4\0\0\0INFO", b"TAG" + b"x" * 125, bytes(512)])
+def test_what_follows_a_wavs_samples_is_no_signal(tmp_path, trailer):
+    soundfile.write(path := tmp_path / "a.wav", X, FS)
+    path.write_bytes(path.read_bytes() + trailer)
+    assert [(channel.length, channel.notes) for channel in read_channels(path)] == [(len(X), ())] * 2
+
+
+def test_a_tdms_that_was_never_closed_is_read_whole(tmp_path):
+    tdms(path := tmp_path / "a.tdms")
+    content = bytearray(path.read_bytes())
+    start = content.rindex(b"TDSm") + 12
+    content[start : start + 8] = b"\xff" * 8
+    path.write_bytes(content)
+    channel = read_channels(path)[1]
+    np.testing.assert_allclose(channel.recording().samples, X[:, 1], atol=1e-6)
+    assert "did not close" in channel.notes[0]
+
+
+def segments(path, time, step_s):
+    if path.suffix == ".lvm":
+        return lvm(path, time, f"{step_s:E}")
+    starts = [np.datetime64(f"2024-03-14T{own}") for own in ("10:00:00.0", time)]
+    tdms(
+        path,
+        *({"wf_start_time": a, "wf_increment": b} for a, b in zip(starts, [1 / FS, step_s], strict=True)),
+    )
+
+
+@pytest.mark.parametrize("name", ["a.lvm", "a.tdms"])
+def test_segments_are_joined_only_if_they_are_one_recording(tmp_path, name):
+    path = tmp_path / name
+    segments(path, "10:00:00.083333", 1 / FS)
+    assert [(channel.length, channel.notes) for channel in read_channels(path)] == [(len(X), ())] * 2
+    segments(path, "10:00:00.2", 1 / FS)
+    assert "pauses" in read_channels(path)[0].notes[0]
+    segments(path, "13:00:00.083333", 1 / FS)
+    with pytest.raises(InputError, match="gap of 10800 s before sample 1000"):
+        read_channels(path)
+    segments(path, "10:00:00.083333", 2 / FS)
+    with pytest.raises(InputError, match="rate changes from 12000 to 6000 Hz"):
+        read_channels(path)
+
+
+def test_an_axis_that_is_no_time_gives_no_rate(tmp_path):
+    uff(tmp_path / "a.uff", unit="rev")
+    with pytest.raises(InputError, match="in 'rev', which is no unit of time"):
+        read_recording(tmp_path / "a.uff", channel=0)
+
+
+def test_a_struct_names_its_channel_and_short_arrays_are_told_of(tmp_path):
+    named = [
+        {"Name": name, "Unit": "g", "Data": x} for name, x in zip(["force", "vibration_1"], X.T, strict=True)
+    ]
+    scipy.io.savemat(tmp_path / "a.mat", {"Run": {"X": {"Data": T}, "Y": named, "gains": [1, 2]}})
+    (channel,) = read_channels(tmp_path / "a.mat", "vibration_1")
+    np.testing.assert_allclose(channel.recording().samples, X[:, 1], atol=1e-6)
+    assert (channel.unit, channel.fs_hz) == ("g", FS) and "Run.gains" in channel.notes[0]
 
 
 def test_a_spectrum_is_no_time_signal(tmp_path):
@@ -145,6 +255,16 @@ def test_a_folder_lists_its_signals_in_natural_order(tmp_path):
         (tmp_path / name).touch()
     (tmp_path / "a" / "loop").symlink_to(tmp_path)
     assert signal_files(tmp_path) == [tmp_path / name for name in wanted]
+
+
+def test_notes_and_json_count_as_signals_by_their_content(tmp_path):
+    (tmp_path / "Note 2 pump").mkdir()
+    wanted = [tmp_path / name for name in ("a.json", "Note 2 pump/a.csv", "notes 3.csv", "Notes-side.wav")]
+    for path in wanted:
+        path.write_text(str(X.tolist()))
+    for name in ("notes 2024.txt", "settings.json"):
+        (tmp_path / name).write_text('{"pump": "Bearing changed on 3 March"}\n' * 2000)
+    assert signal_files(tmp_path) == wanted
 
 
 def test_libraries_are_imported_only_when_needed():

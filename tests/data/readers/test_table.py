@@ -3,7 +3,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from fd.data.readers import FlatChannel, read_channels, read_recording, table
+from fd.data.readers import read_channels, read_recording, table
+from fd.data.readers.text import Layout
 from fd.errors import InputError
 
 FS = 12000
@@ -78,7 +79,7 @@ def test_a_bad_value_is_reported_at_its_line_and_spoils_one_channel(tmp_path_fac
     path = tmp_path_factory.mktemp("table") / "bad.csv"
     path.write_text("time,a,b\n" + "\n".join(lines) + "\n")
     bad, good = read_channels(path)
-    with pytest.raises(InputError, match=f"bad.csv, channel a, line {row + blanks + 2}:"):
+    with pytest.raises(InputError, match=f"bad.csv: channel a, line {row + blanks + 2}:"):
         bad.recording()
     np.testing.assert_allclose(good.recording().samples, X[:, 1], atol=1e-6)
 
@@ -97,6 +98,9 @@ def test_a_bad_value_is_reported_at_its_line_and_spoils_one_channel(tmp_path_fac
         "t,accel\n" + rows("{t:.6f},{x}") + "Mean,0.01\nEnd of export",
         "accel,note\n" + rows('{x},"first\nsecond"'),
         "Rate,Speed\n12000,1797\n\ntime,accel\n" + rows("{t:.6f},{x}"),
+        "t,accel\n" + rows("{t:.6f},{x}") + "Summary\n,0.01\n",
+        "t,accel,drive (Hz)\n" + rows("{t:.6f},{x},{i}.5"),
+        ";Headers, time,Ax\n" + rows("{t:.6f},{x}"),
         "FS\n" + rows("{x}"),
         "ball_800rpm\n" + rows("{x}"),
         "fault\n" + rows("{x}"),
@@ -104,7 +108,7 @@ def test_a_bad_value_is_reported_at_its_line_and_spoils_one_channel(tmp_path_fac
         "accel,label,load\n" + rows("{x},1,2"),
         "accel,rpm\n" + rows("{x},").replace(",", ",1797", 1),
     ],
-    ids=range(17),
+    ids=range(20),
 )
 def test_only_the_signal_is_taken(write, content):
     np.testing.assert_allclose(read_recording(write(content), FS).samples, X[:300, 0], atol=1e-6)
@@ -133,6 +137,9 @@ def test_chinese_headers_in_a_long_file(write, encoding):
         ("# fs=12000", 12000, None),
         ("采样频率：12,800 Hz", 12800, None),
         ("dt;0,00005", 20000, None),
+        ('"SampleRate",500,500', 500, None),
+        ("RPM: 37.373", None, 37.373),
+        ("Speed (rpm);1,480", None, 1480),
         ("Max frequency: 5000 Hz\nSpeed: 30", None, None),
         ("fs: 12000\nfs: 48000", None, None),
     ],
@@ -163,18 +170,30 @@ def test_two_columns_of_counts_need_a_header(write):
         ("time,accel\n", "no table of numbers"),
         (rows("{i},{t:.6f}"), "no signal"),
         ("accel\n" + rows("{x}"), "states no sampling rate.*--fs"),
-        ("time,accel\n" + rows("{t:.6f},{x}") + "0.0250", "line 302: the file is truncated"),
-        ("time,accel\n" + rows("{t:.6f},{x}") + "\0" * 99, "line 302: the file is truncated"),
+        ("time,accel\n" + rows("{t:.6f},{x}") + "0.0250", "truncated"),
+        ("time,accel\n" + rows("{t:.6f},{x}") + "\0" * 99, "truncated"),
         ("Frequency (Hz),amplitude\n" + rows("{i},{x}"), "spectrum"),
         ("fs: 48000\ntime,accel\n" + rows("{t:.6f},{x}"), "header says 48000 Hz but its time column 12000"),
         ("a,b\n" + rows("{x},{y}"), "2 channels: 0 = a, 1 = b"),
         (rows("{x},{y}").replace(".", ","), "columns or decimals"),
         (rows("{x}").replace("\n", ","), "limit of 256 columns"),
-        ("fs=12000\na,b\n" + rows("{i},{x}").replace("\n9,", "\n9,0,"), "line 12: .*no valid value"),
+        ("fs=12000\na,b\n" + rows("{i},{x}").replace("\n9,", "\n9,0,"), "line 12: .*lacks a value"),
+        ("X [Hz],Amplitude [g]\n" + rows("{i}.5,{x}"), "spectrum"),
+        ("t,axis,value\n" + rows("{t:.6f},x,{x}\n{t:.6f},y,{y}"), "x, y .*long format"),
+        ("t,n,value\n" + rows("{t:.6f},1,{x}\n{t:.6f},2,{y}"), "1, 2 .*long format"),
+        (rows("x:{x},y:{y}"), "such as 'x:.*without labels"),
+        ("t,a,b\n" + rows("{t:.6f},{x} g,{y}"), "text around its numbers"),
+        (
+            "a\n" + rows("{x}") + "Buffer overflow\n" + rows("{x}"),
+            "line 302, 'Buffer overflow', is no sample",
+        ),
+        ("a,note\n" + rows("{x},ok") + '0.1,"open\n' + rows("{x},ok"), "never closed"),
+        ("fs: 1e12\na\n" + rows("{x}"), "sampling rate in Hz is 1e.12"),
+        ("\0\1\2" * 99, "not text.*--encoding"),
         ("1.5," * 100_000, "line is over"),
         ("fs: 12000\na\n" + rows("{x}", 9) + '""\n' + rows("{x}", 9), "line 12: the value is missing"),
     ],
-    ids=range(14),
+    ids=range(23),
 )
 def test_refusals_name_file_and_cause(write, content, message):
     with pytest.raises(InputError, match=f"drive end.csv.*{message}"):
@@ -187,7 +206,7 @@ def test_a_speed_column_may_say_that_the_machine_is_stopped(write):
 
 def test_a_flat_channel_is_reported_alone(write):
     flat, good = read_channels(write("a,b\n" + rows("0.5,{y}")))
-    with pytest.raises(FlatChannel, match="channel a"):
+    with pytest.raises(InputError, match="channel a"):
         flat.recording(FS)
     assert len(good.recording(FS)) == 300
 
@@ -204,3 +223,103 @@ def test_lines_are_counted_across_blocks(write, monkeypatch):
 def test_a_channel_is_chosen_by_index_name_or_word(write, wanted, index):
     (channel,) = read_channels(write("time,X105_DE_time,X105_FE_time\n" + rows("{t:.6f},{x},{y}")), wanted)
     assert channel.index == index
+
+
+def samples_of(channels):
+    return np.array([channel.recording(FS).samples for channel in channels]).T
+
+
+def test_a_serial_monitors_stamp_hides_no_channel(write):
+    np.testing.assert_allclose(samples_of(read_channels(write(rows("10:15:20.000 -> {x},{y}")))), X[:300, :2])
+
+
+def test_settings_beside_the_samples_are_no_channel(write):
+    beside = ["Record Length,300", "Sample Interval,8.3e-5", "Source,CH1", "Probe Atten,1.0", *[","] * 296]
+    lines = (f"{left},,{row}," for left, row in zip(beside, rows("{t:.6f},{x}").split(), strict=True))
+    (channel,) = read_channels(write("\n".join(lines)))
+    assert (channel.fs_hz, channel.length) == (FS, 300)
+    assert "not used" in channel.notes[0]
+
+
+def test_a_setting_may_stand_below_its_name(write):
+    (channel,) = read_channels(write("X,CH1,Start,Increment,\nSequence,Volt,0,2.5e-04\n" + rows("{i},{x},")))
+    assert (channel.name, channel.unit, channel.fs_hz, channel.notes) == ("CH1", "Volt", 4000, ())
+
+
+def test_a_legend_among_the_settings_names_the_channels(write):
+    title = "Title:\tball\nLegend\tmotor\tgear\t\nOn/Off\tON\tON\t\nVolts/Unit\t1\t1\t\n\nData\t\t\n"
+    (channel,) = read_channels(write(title + rows("{x}\t{y}\t")), "gear")
+    np.testing.assert_allclose(channel.recording(FS).samples, X[:300, 1])
+
+
+def test_zeros_between_speed_readings_are_no_standstill(write):
+    assert read_recording(write("a,rpm\n" + rows("{x},0").replace(",0\n", ",1480\n", 1)), FS).rpm == 1480
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        ("a,load\n" + rows("{x},2"), "Column load"),
+        ("a,temperature (°C)\n" + rows("{x},{t:.3f}"), "Column temperature"),
+        ("a,speed\n" + rows("{x},30"), "no speed in a known unit"),
+        ("stamp,a\n" + rows("10:15:20:{i:03},{x}"), "Column stamp"),
+        ("a,b\n" + rows("{i},{x}") + "Total,12.5\n", "line 302, 'Total 12.5'"),
+        ("name,a\n" + rows("ok,{x}") + "Total,12.5\n", "line 302, 'Total 12.5'"),
+        ("acc\n" + rows("{x}").replace(f"\n{X[9, 0]}\n", f"\n{X[9, 0]}\nacc\n"), "line 12, 'acc'"),
+        ("12000\nt,a\n" + rows("{t:.6f},{x}"), "above line 3"),
+    ],
+    ids=range(8),
+)
+def test_numbers_that_are_left_out_are_told_of(write, content, words):
+    (channel,) = read_channels(write(content))
+    np.testing.assert_allclose(channel.recording(FS).samples, X[:300, 0], atol=1e-6)
+    assert words in " ".join(channel.notes)
+
+
+COUNTS = "".join(f"{2000 + int(90 * x)},{500 + int(90 * y)}\n" for x, y, _ in X)
+
+
+@pytest.mark.parametrize(
+    ("content", "stated", "first"),
+    [
+        (COUNTS, {"delimiter": "comma"}, [2011, 489]),
+        (COUNTS, {"decimal": "comma"}, [2011.489]),
+        ("1.200\n950\n1.013\n" * 9, {"decimal": "comma"}, [1200]),
+        ("7\n8\n9\n7\n" + rows("{x}"), {"first_line": 5}, X[0, :1]),
+        (rows("{x},{y},{x} g"), {"columns": ["-", "b", "-"]}, X[0, 1:2]),
+    ],
+    ids=range(5),
+)
+def test_a_stated_layout_settles_what_the_file_does_not(write, content, stated, first):
+    np.testing.assert_allclose(samples_of(read_channels(write(content), layout=Layout(**stated)))[0], first)
+
+
+def test_stated_names_and_encoding_are_used(write):
+    path = write("t,вибрация\n" + rows("{i}.0,{x}").replace(".0,", ","), "cp1251")
+    assert read_channels(path, layout=Layout("cp1251"))[0].name == "вибрация"
+    (channel,) = read_channels(path, layout=Layout(columns=["time (ms)", "a (g)"]))
+    assert (channel.name, channel.unit, channel.fs_hz) == ("a", "g", 1000)
+
+
+@pytest.mark.parametrize(
+    "stated",
+    [{"encoding": "hex"}, {"delimiter": "x"}, {"decimal": ";"}, {"first_line": 0}, {"columns": "a,b"}],
+    ids=str,
+)
+def test_a_bad_layout_is_refused_by_its_key(stated):
+    with pytest.raises(InputError, match=next(iter(stated))):
+        Layout(**stated)
+
+
+@pytest.mark.parametrize(
+    ("stated", "message"),
+    [
+        ({"columns": ["a"]}, "2 columns, but --columns names 1"),
+        ({"columns": ["-", "-"]}, "leaves out every"),
+        ({"first_line": 1}, "line 1, 'acc,gyr', is no sample"),
+        ({"first_line": 999}, "no table of numbers"),
+    ],
+)
+def test_a_layout_that_does_not_fit_is_refused(write, stated, message):
+    with pytest.raises(InputError, match=message):
+        read_channels(write("acc,gyr\n" + rows("{x},{y}")), layout=Layout(**stated))
