@@ -126,6 +126,11 @@ def test_a_total_is_no_file(read, total):
     ]
 
 
+def test_an_accent_is_found_however_the_file_system_stores_it(read, tmp_path):
+    (tmp_path / "co\u0302te\u0301.wav").touch()
+    assert read("path\ncôté.wav\n")[0].path.exists()
+
+
 def test_a_workbook_is_a_manifest_too(tmp_path):
     book = openpyxl.Workbook()
     book.active.append(["Survey of March"])

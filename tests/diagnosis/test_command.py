@@ -135,6 +135,14 @@ def test_a_bad_row_stops_no_other_and_no_file_is_passed_over_unsaid(run, wav, tm
     assert err.splitlines()[-1].endswith(f"1 file(s) were taken for no recordings: {tmp_path / 'notes.txt'}")
 
 
+def test_results_saved_beside_the_recordings_are_not_read(run, wav, tmp_path):
+    for number in range(9):
+        wav(tmp_path / f"{number}.wav", "outer")
+    (tmp_path / "results.json").write_text(run(tmp_path, *MACHINE, "--json")[1])
+    status, _, err = run(tmp_path, *MACHINE)
+    assert status == 0 and "results.json" in err
+
+
 def test_a_printed_layout_can_be_corrected_and_given_back(run, vibration, tmp_path):
     path = tmp_path / "a.csv"
     lines = (f"{n / 12:.4f};{x:.4f};3\n".replace(".", ",") for n, x in enumerate(vibration("outer")))

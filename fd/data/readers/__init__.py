@@ -96,11 +96,12 @@ def visible_files(folder: Path) -> Iterator[Path]:
 
 
 def may_hold_signal(path: Path) -> bool:
-    """By its name; for notes and JSON, by whether it is largely digits."""
+    """By its name; for notes and JSON, by whether it is largely digits, under fewer keys than results have."""
     if _PERHAPS_PROSE.search(path.name):
         with suppress(OSError), path.open("rb") as file:
             start = b"".join(file.read(1 << 16).split())
-            return len(re.findall(rb"\d", start)) > max(1000, len(start) / 4)
+            digits, keys = re.findall(rb"\d", start), set(re.findall(rb'"\w+":', start))
+            return len(digits) > max(1000, len(start) / 4) and len(keys) < 40
     return not _NO_SIGNAL.search(path.name)
 
 

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -70,10 +71,11 @@ def flatten(value: Any, name: str = "") -> Iterator[tuple[str, np.ndarray]]:
     if isinstance(value, list) and len(value) >= _MIN_SAMPLES and isinstance(value[0], dict):
         value = {key: [row.get(key) for row in value] for key in value[0]}
     elif isinstance(value, list) and len(value) >= _MIN_SAMPLES:
-        value = np.array(value, str if isinstance(value[0], str) else float)
+        with suppress(ValueError, TypeError):  # members of unequal size stay apart
+            value = np.array(value, str if isinstance(value[0], str) else float)
     if isinstance(value, dict):
-        for field, member in value.items():
-            yield from flatten(member, f"{name}.{field}" if name else field)
+        for field in (field for field in value if not field.startswith("__")):  # MATLAB's own records
+            yield from flatten(value[field], f"{name}.{field}" if name else field)
     elif isinstance(value, list) or (isinstance(value, np.ndarray) and value.dtype == object):
         members = value if isinstance(value, list) else value.ravel()
         for index, member in enumerate(members):

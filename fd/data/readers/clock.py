@@ -27,15 +27,17 @@ def rate(clock: Channel, header_hz: float | None, is_index: bool = False) -> tup
     for start in range(0, clock.length - 1, BLOCK):
         stored = clock.read(start, min(start + BLOCK + 1, clock.length))
         times = stored.astype(np.float64, copy=False)
+        if not (valid := np.isfinite(times)).all():
+            raise InputError(f"{clock.place(start + int(valid.argmin()))}: {label} has no value. Fill it in.")
         steps = np.diff(times)
-        if clock.unit == "s" and (steps < 0).any():  # a time of day wraps at midnight, or at one o'clock
+        if clock.unit == "s" and steps.min() < 0:  # a time of day wraps at midnight, or at one o'clock
             wrapped = (steps < 0) & (steps % _HALF_DAY_S < 1.5) & (times[:-1] < 2 * _HALF_DAY_S)
             steps[wrapped] %= _HALF_DAY_S
         jumps = _jumps(stored, steps)
         if len(jumps) and not gap:
             at = int(jumps[0])
-            cause = "runs backwards" if steps[at] < 0 else "has a gap" if steps[at] > 0 else "lacks a value"
-            gap = f"{clock.place(start + at + 1)}: {label} {cause} after {times[at]:.15g}"
+            cause = "runs backwards by" if steps[at] < 0 else "has a gap of"
+            gap = f"{clock.place(start + at + 1)}: {label} {cause} {abs(steps[at]):g}"
         odd += len(jumps)
         for part in np.array_split(steps, min(16, len(steps))):
             span += part.sum()
@@ -64,20 +66,20 @@ def rate(clock: Channel, header_hz: float | None, is_index: bool = False) -> tup
 
 
 def _jumps(times: np.ndarray, steps: np.ndarray) -> np.ndarray:
-    """Where a step is missing, negative, or longer than the usual one by more than rounding explains."""
+    """Where a step is negative, or longer than the usual one by more than rounding explains."""
     forward = steps[steps > 0]
     tick = np.median(forward[:: 1 + len(forward) // 9973]) if len(forward) else 0.0
     long = np.flatnonzero(steps > 1.5 * tick)
     # Rounding lengthens steps again and again, so one or two among equal steps are lost samples.
     if len(long) > 2 or (len(long) and not np.allclose(np.delete(steps, long), tick, rtol=0.01, atol=0)):
         long = long[steps[long] > tick + 1.01 * _resolution(times, long + 1)]
-    return np.union1d(long, np.flatnonzero(~np.isfinite(steps) | (steps < 0)))
+    return np.union1d(long, np.flatnonzero(steps < 0))
 
 
 def _resolution(times: np.ndarray, at: np.ndarray) -> np.ndarray:
     """The worth of the last digit of `times[at]`, whether decimals or significant digits were fixed."""
     some = np.concatenate([times[:32], times[len(times) // 2 :][:32], times[-32:]])
-    printed = [Decimal(f"{own:.15g}").normalize().as_tuple() for own in some if 0 < abs(own) < np.inf]
+    printed = [Decimal(f"{own:.15g}").normalize().as_tuple() for own in some if own]
     last = min((int(number.exponent) for number in printed), default=0)
     digits = max((len(number.digits) for number in printed), default=1)
     leading = np.floor(np.log10(np.abs(times[at].astype(np.float64)) + 1e-300))

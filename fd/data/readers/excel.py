@@ -15,14 +15,15 @@ _MIN_ROWS = 100  # beside a longer sheet, a shorter one holds notes or settings
 
 
 def read(path: Path, stated: Layout) -> list[Channel]:
-    texts = sheets(path)
+    # Numbers are written out with a point, whatever is stated for the text files of a batch.
+    texts, stated = sheets(path), replace(stated, delimiter=None, decimal=stated.decimal and "point")
     enough = min(_MIN_ROWS, max(lines.count("\n") for lines in texts.values()))
     long, channels = [name for name, lines in texts.items() if lines.count("\n") >= enough], []
     if short := [name for name in texts if texts[name] and name not in long]:
         note(f"Not used, as too short: sheet {', '.join(short)}.")
     for name in long:
         with reading(f"sheet {name}"):
-            found = read_table(io.StringIO(texts[name]), replace(stated, delimiter="tab"))
+            found = read_table(io.StringIO(texts[name]), stated)
         channels += [replace(own, name=f"{name}/{own.name or index}") for index, own in enumerate(found)]
     return channels if long[1:] else found
 

@@ -26,7 +26,7 @@ def read_lvm(path: Path, stated: text.Layout) -> list[Channel]:
     with text.open_text(path, stated.encoding) as file:
         delimiter = "comma" if "\nX_Value," in file.read(1 << 16) else "tab"
         file.seek(0)
-        columns, asides = table.parse(file, replace(stated, delimiter=stated.delimiter or delimiter), _TAGGED)
+        columns, asides = table.parse(file, replace(stated, delimiter=delimiter), _TAGGED)
     for place, column in columns.items():
         headers: dict[int, dict[str, str]] = defaultdict(dict)  # by their first sample
         for row, _, cells in asides:

@@ -15,6 +15,8 @@ from fd.data.readers.text import DELIMITERS, MARKS, Layout
 from fd.errors import InputError
 
 _ROWS = 60  # looked at from the start, and as many from further on
+_SPOILT = re.compile(r"^(about|approx\.?|ca\.?)? ?[(<>~]?[-+]?\d+([.,]\d+)?[-)*?]?$")  # a number, not a name
+_FILLER = re.compile(r'\W*$|[^-+.\d"][^"]*[^\t,;| ]"[^"]*$')  # a blank line, or the rest of a quoted cell
 _BRACKETS = "()[]（）- "
 Cells = tuple[str, ...]
 
@@ -25,7 +27,7 @@ def find_layout(lines: list[str], stated: Layout, aside: re.Pattern[str]) -> tup
     A kind is `n` for numbers, `s` for time stamps, `o` for occasional numbers, or `-` if it is not read.
     """
     numbered = islice(enumerate(lines, 1), (stated.first_line or 1) - 1, None)
-    body = {n: line for n, line in numbered if re.search(r"\w", line) and not aside.match(line)}
+    body = {n: line for n, line in numbered if not (_FILLER.match(line) or aside.match(line))}
     sample = list(body.values())[:: 1 + len(body) // _ROWS] or [""]
     name, shape = _commonest_row(sample, stated)
     if name == "comma" and not (stated.delimiter or stated.decimal) and _commas_are_decimal(body, sample):
@@ -40,7 +42,7 @@ def find_layout(lines: list[str], stated: Layout, aside: re.Pattern[str]) -> tup
         raise InputError(f"it has {len(kinds)} columns, but --columns names {len(stated.columns)}.")
     headers = [*map(str, stated.columns or _header(lines[: start - 1], MARKS[name], kinds, grid[0]))]
     headers += [""] * (max(len(shape), len(kinds.rstrip("-"))) - len(headers))
-    kinds = "".join("-" if own == "-" else kind for own, kind in zip(headers, kinds, strict=False))
+    kinds = "".join("-" if own == "-" else kinds[c : c + 1] or "-" for c, own in enumerate(headers))
     if not re.search("[ns]", kinds):
         raise InputError("--columns leaves out every column of numbers.")
     if any(n < start and not re.search("[tb]", text.shape(split(line))) for n, line in body.items()):
@@ -89,7 +91,7 @@ def _start(body: dict[int, str], split: Callable[[str], list[str]], shape: str) 
     required = [kind in "ns" for kind in shape]
 
     def is_row(number: int) -> bool:
-        own = text.shape(compress(split(body[number]), required))
+        own = text.shape(_SPOILT.sub("0", cell) for cell in compress(split(body[number]), required))
         return len(own) == sum(required) and not re.match("t|[tbm]*t[tbm]*$", own)
 
     runs = []

@@ -56,9 +56,7 @@ def parse(file: TextIO, stated: Layout, aside: re.Pattern[str]) -> tuple[dict[in
         values, numbers = _values(block, kinds, delimiter, decimal or "."), np.arange(1, height + 1)
         holes = (len(own) != height or (kinds[c] != "o" and np.isnan(own).any()) for c, own in values.items())
         if any(holes) or aside.match(block[-999:].rstrip().rpartition("\n")[2]):  # a total may be a full row
-            block, numbers, others = _regular(
-                block, kinds.ljust(len(headers), "-"), delimiter, decimal, aside
-            )
+            block, numbers, others = _regular(block, kinds, delimiter, decimal, aside)
             asides += [(count + row, start + number, cells) for row, number, cells in others]
             values = _values(block, kinds, "\t", ".")
         for column, spool in spools.items():
@@ -70,12 +68,12 @@ def parse(file: TextIO, stated: Layout, aside: re.Pattern[str]) -> tuple[dict[in
         if row < count and cells not in title and not aside.match(line := delimiter.join(cells)):
             raise InputError(f"line {number}, {line[:60]!r}, is no sample. Delete it, or give --first-line.")
 
-    def column_at(place: int) -> Channel:
-        name, unit = names.split_unit(headers[place])
-        channel = Channel(name, count, spools[place], "s" if kinds[place] == "s" else unit, **facts)
-        return replace(channel, place=lambda row: f"line {places(row, row + 1)[0]:.0f}")
+    def channel(column: int) -> Channel:
+        name, unit = names.split_unit(headers[column])
+        found = Channel(name, count, spools[column], "s" if kinds[column] == "s" else unit, **facts)
+        return replace(found, place=lambda row: f"line {places(row, row + 1)[0]:.0f}")
 
-    return {place: column_at(place) for place in spools}, asides
+    return {column: channel(column) for column in spools}, asides
 
 
 def _regular(
@@ -101,9 +99,8 @@ def _regular(
             raise truncated(f"in the middle of its last row, {line[:30]!r}")
         else:
             slipped = None not in values[len(kinds) - 1 :][:2]  # with a number too many, any may be misplaced
-            rows.append(
-                "\t".join("nan" if slipped or own is None else str(own) for own in values[: len(kinds)])
-            )
+            plain = ("nan" if slipped or value is None else str(value) for value in values[: len(kinds)])
+            rows.append("\t".join(plain))
             numbers.append(reader.line_num)
     return "\n".join(rows), np.array(numbers), asides
 

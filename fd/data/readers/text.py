@@ -20,6 +20,7 @@ _MISSING = re.compile(r"[-+]?(nan|inf(inity)?)|#?n/?a|null|none|-+|#[a-z/0]+[!?]
 _DAY = r"(?=.*\d\d.*[ T_])[\w/., -]{6,24}[ T_]"
 _STAMP = re.compile(rf"({_DAY})?{STAMP} ?([AP]M|Z|UTC|[-+]\d\d:?\d\d)?", re.IGNORECASE)
 _GROUPED = {".": r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?", ",": r"[-+]?[1-9]\d{0,2}(\.\d{3})+(,\d*)?"}
+_PLAIN = str.maketrans("−－．", "--.")
 EITHER_MARK = re.compile(r"[-+−]?[1-9]\d{0,2}[.,]\d{3}")  # as in 1,234: decimals, or thousands
 
 
@@ -81,7 +82,7 @@ def split(line: str, delimiter: str) -> list[str]:
 def number(cell: str, decimal: str | None = None) -> float | None:
     """The cell's value, with either decimal mark. Given `decimal`, the other may group thousands."""
     if not _NUMBER.fullmatch(cell) or (decimal and ("," if decimal == "." else ".") in cell):
-        cell = re.sub(r"(?<=\d)[ '’\xa0\u202f](?=\d{3}(?!\d))", "", cell.replace("−", "-"))
+        cell = re.sub(r"(?<=\d)[ '’\xa0\u202f](?=\d{3}(?!\d))", "", cell.translate(_PLAIN))
         if decimal and re.fullmatch(_GROUPED[decimal], cell):
             cell = cell.replace("," if decimal == "." else ".", "")
     return float(cell.replace(",", ".")) if _NUMBER.fullmatch(cell) else None

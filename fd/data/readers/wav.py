@@ -1,6 +1,7 @@
 """WAV and FLAC. Integer samples are scaled to a full range of -1 to 1."""
 
 import mmap
+import os
 import re
 from functools import partial
 from pathlib import Path
@@ -31,20 +32,15 @@ def read(path: Path, _: object) -> list[Channel]:
 def _mended(path: Path) -> mmap.mmap | None:
     """If samples go on beyond the size in the header, a view of the file in which that size is right."""
     with path.open("rb") as file:
+        is_riff, name, size, start = file.read(12).startswith(b"RIFF"), b"", 0, 0
+        while is_riff and name != b"data" and len(header := file.read(8)) == 8:
+            name, size, start = header[:4], int.from_bytes(header[4:], "little"), file.tell()
+            file.seek(size + size % 2, os.SEEK_CUR)
+        after, rest = file.read(4096), path.stat().st_size - start
+        chunk = re.match(rb"\0?[\w ]{4}", after) and int.from_bytes(after[4:8], "little") <= rest - size
+        if len(after) < 8 or name != b"data" or (size and (chunk or re.match(rb"ID3|TAG|\0*\Z", after))):
+            return None
         view = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
-    start = 12
-    while view[:4] == b"RIFF" and start + 8 <= len(view):
-        size = int.from_bytes(view[start + 4 : start + 8], "little")
-        end = start + 8 + size + size % 2
-        if view[start : start + 4] == b"data":
-            after = view[end : end + 4096]
-            chunk = (
-                re.match(rb"\0?[\w ]{4}", after) and int.from_bytes(after[4:8], "little") <= len(view) - end
-            )
-            if len(after) < 8 or (size and (chunk or not any(after) or after[:3] in (b"ID3", b"TAG"))):
-                return None
-            view[start + 4 : start + 8] = min(len(view) - start - 8, 0xFFFFFFFF).to_bytes(4, "little")
-            note(UNCLOSED)
-            return view
-        start = end
-    return None
+    view[start - 4 : start] = min(rest, 0xFFFFFFFF).to_bytes(4, "little")
+    note(UNCLOSED)
+    return view

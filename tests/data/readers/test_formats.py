@@ -13,6 +13,8 @@ import scipy.io
 import soundfile
 
 from fd.data.readers import Channel, read_channels, read_recording, signal_files
+from fd.data.readers.arrays import flatten
+from fd.data.readers.text import Layout
 from fd.errors import InputError
 
 FS = 12000
@@ -212,6 +214,18 @@ def test_a_struct_names_its_channel_and_short_arrays_are_told_of(tmp_path):
     (channel,) = read_channels(tmp_path / "a.mat", "vibration_1")
     np.testing.assert_allclose(channel.recording().samples, X[:, 1], atol=1e-6)
     assert (channel.unit, channel.fs_hz) == ("g", FS) and "Run.gains" in channel.notes[0]
+
+
+def test_a_workbook_may_hold_unsplit_lines_and_keeps_its_own_decimal_mark(tmp_path):
+    pd.DataFrame([f"{a:.4f},{b:.4f}" for a, b in X]).to_excel(tmp_path / "a.xlsx", header=False, index=False)
+    assert len(read_channels(tmp_path / "a.xlsx")) == 2
+    pd.DataFrame([1.234, 2.345, 1.111]).to_excel(tmp_path / "b.xlsx", header=False, index=False)
+    (channel,) = read_channels(tmp_path / "b.xlsx", layout=Layout(delimiter="semicolon", decimal="comma"))
+    assert channel.head(1) == [1.234]
+
+
+def test_matlabs_own_records_are_no_signals():
+    assert list(dict(flatten({"__function_workspace__": np.arange(999), "x": X}))) == ["x"]
 
 
 def test_a_spectrum_is_no_time_signal(tmp_path):

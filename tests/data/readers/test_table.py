@@ -101,6 +101,8 @@ def test_a_bad_value_is_reported_at_its_line_and_spoils_one_channel(tmp_path_fac
         "t,accel\n" + rows("{t:.6f},{x}") + "Summary\n,0.01\n",
         "t,accel,drive (Hz)\n" + rows("{t:.6f},{x},{i}.5"),
         ";Headers, time,Ax\n" + rows("{t:.6f},{x}"),
+        "accel,note\n" + rows("{x},ok").replace("ok", '"first\nsecond"', 1),
+        rows("{x}").replace("0.1", "０．１", 1),
         "FS\n" + rows("{x}"),
         "ball_800rpm\n" + rows("{x}"),
         "fault\n" + rows("{x}"),
@@ -108,7 +110,7 @@ def test_a_bad_value_is_reported_at_its_line_and_spoils_one_channel(tmp_path_fac
         "accel,label,load\n" + rows("{x},1,2"),
         "accel,rpm\n" + rows("{x},").replace(",", ",1797", 1),
     ],
-    ids=range(20),
+    ids=range(22),
 )
 def test_only_the_signal_is_taken(write, content):
     np.testing.assert_allclose(read_recording(write(content), FS).samples, X[:300, 0], atol=1e-6)
@@ -177,7 +179,7 @@ def test_two_columns_of_counts_need_a_header(write):
         ("a,b\n" + rows("{x},{y}"), "2 channels: 0 = a, 1 = b"),
         (rows("{x},{y}").replace(".", ","), "columns or decimals"),
         (rows("{x}").replace("\n", ","), "limit of 256 columns"),
-        ("fs=12000\na,b\n" + rows("{i},{x}").replace("\n9,", "\n9,0,"), "line 12: .*lacks a value"),
+        ("fs=12000\na,b\n" + rows("{i},{x}").replace("\n9,", "\n9,0,"), "line 12: .*has no value"),
         ("X [Hz],Amplitude [g]\n" + rows("{i}.5,{x}"), "spectrum"),
         ("t,axis,value\n" + rows("{t:.6f},x,{x}\n{t:.6f},y,{y}"), "x, y .*long format"),
         ("t,n,value\n" + rows("{t:.6f},1,{x}\n{t:.6f},2,{y}"), "1, 2 .*long format"),
@@ -190,10 +192,11 @@ def test_two_columns_of_counts_need_a_header(write):
         ("a,note\n" + rows("{x},ok") + '0.1,"open\n' + rows("{x},ok"), "never closed"),
         ("fs: 1e12\na\n" + rows("{x}"), "sampling rate in Hz is 1e.12"),
         ("\0\1\2" * 99, "not text.*--encoding"),
+        ("fs: 12000\na\n(0.25)\n" + rows("{x}"), "line 3: the value is missing"),
         ("1.5," * 100_000, "line is over"),
         ("fs: 12000\na\n" + rows("{x}", 9) + '""\n' + rows("{x}", 9), "line 12: the value is missing"),
     ],
-    ids=range(23),
+    ids=range(24),
 )
 def test_refusals_name_file_and_cause(write, content, message):
     with pytest.raises(InputError, match=f"drive end.csv.*{message}"):
