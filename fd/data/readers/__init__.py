@@ -96,7 +96,7 @@ def visible_files(folder: Path) -> Iterator[Path]:
 
 
 def may_hold_signal(path: Path) -> bool:
-    """By its name; for notes and JSON, by whether it is largely digits, under fewer keys than results have."""
+    """By its name; for notes and JSON, by whether it is largely digits, and has few keys, unlike results."""
     if _PERHAPS_PROSE.search(path.name):
         with suppress(OSError), path.open("rb") as file:
             start = b"".join(file.read(1 << 16).split())

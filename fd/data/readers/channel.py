@@ -123,7 +123,7 @@ class Spool:
     """A column of float64 that moves to a temporary file when long, so hours of it take no memory."""
 
     def __init__(self) -> None:
-        self._file = tempfile.SpooledTemporaryFile(8 * BLOCK)  # noqa: SIM115 (lives as long as this object)
+        self._file = tempfile.SpooledTemporaryFile(BLOCK)  # noqa: SIM115 (lives as long as this object)
         weakref.finalize(self, self._file.close)
 
     def append(self, values: np.ndarray) -> None:

@@ -4,6 +4,7 @@ import csv
 import io
 import logging
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain, pairwise, zip_longest
 from pathlib import Path
@@ -50,10 +51,12 @@ def parse(file: TextIO, stated: Layout, aside: re.Pattern[str]) -> tuple[dict[in
     stacked = (list(zip(*rows, strict=False))[len(kinds.rstrip("-")) :] for rows in pairwise(title))
     facts = names.stated_in_title(lines[:start] + [": ".join(own) for row in stacked for own in row], decimal)
     asides = [(0, number, cells) for number, cells in enumerate(title, 1)]
-    spools, places = {column: Spool() for column, kind in enumerate(kinds) if kind != "-"}, Spool()
+    spools, places = {column: Spool() for column, kind in enumerate(kinds) if kind != "-"}, []
     for raw in chain(["".join(lines[start:])], iter(lambda: _whole_lines(file, _BLOCK_CHARACTERS), "")):
-        block, height = text.tidy(raw, delimiter), raw.count("\n") + (raw[-1] != "\n")
-        values, numbers = _values(block, kinds, delimiter, decimal or "."), np.arange(1, height + 1)
+        block = text.tidy(raw, delimiter)
+        height = 1 + int(np.count_nonzero(np.frombuffer(raw.encode(), np.uint8)[:-1] == ord("\n")))
+        values = _values(block, kinds, delimiter, decimal or ".")
+        numbers: Sequence[int] = range(1, height + 1)
         holes = (len(own) != height or (kinds[c] != "o" and np.isnan(own).any()) for c, own in values.items())
         if any(holes) or aside.match(block[-999:].rstrip().rpartition("\n")[2]):  # a total may be a full row
             block, numbers, others = _regular(block, kinds, delimiter, decimal, aside)
@@ -61,24 +64,26 @@ def parse(file: TextIO, stated: Layout, aside: re.Pattern[str]) -> tuple[dict[in
             values = _values(block, kinds, "\t", ".")
         for column, spool in spools.items():
             spool.append(values[column])
-        places.append(start + numbers)
+        places.append((count, start, numbers))
         start, count = start + height, count + len(numbers)
         check_size(count)
     for row, number, cells in asides:
         if row < count and cells not in title and not aside.match(line := delimiter.join(cells)):
             raise InputError(f"line {number}, {line[:60]!r}, is no sample. Delete it, or give --first-line.")
 
-    def channel(column: int) -> Channel:
-        name, unit = names.split_unit(headers[column])
-        found = Channel(name, count, spools[column], "s" if kinds[column] == "s" else unit, **facts)
-        return replace(found, place=lambda row: f"line {places(row, row + 1)[0]:.0f}")
+    def place(row: int) -> str:
+        return next(f"line {at + own[row - first]}" for first, at, own in reversed(places) if first <= row)
 
-    return {column: channel(column) for column in spools}, asides
+    columns = {}
+    for c, spool in spools.items():
+        name, unit = names.split_unit(headers[c])
+        columns[c] = Channel(name, count, spool, "s" if kinds[c] == "s" else unit, place=place, **facts)
+    return columns, asides
 
 
 def _regular(
     block: str, kinds: str, delimiter: str, decimal: str | None, aside: re.Pattern[str]
-) -> tuple[str, np.ndarray, Asides]:
+) -> tuple[str, list[int], Asides]:
     """The block as full rows of plain numbers between tabs, the line of each row, and the other lines."""
     rows, numbers, asides = list[str](), [], Asides()
     required = [column for column, kind in enumerate(kinds) if kind in "ns"]
@@ -102,7 +107,7 @@ def _regular(
             plain = ("nan" if slipped or value is None else str(value) for value in values[: len(kinds)])
             rows.append("\t".join(plain))
             numbers.append(reader.line_num)
-    return "\n".join(rows), np.array(numbers), asides
+    return "\n".join(rows), numbers, asides
 
 
 def _is_prose(cells: list[str]) -> bool:

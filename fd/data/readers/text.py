@@ -68,7 +68,8 @@ def open_text(path: Path, encoding: str | None, size: int = 1 << 16) -> TextIO:
 
 def tidy(lines: str, delimiter: str) -> str:
     """With one delimiter between cells, and without the marks that start and end a file."""
-    lines = lines.replace("\ufeff", "").replace("\x1a", "")
+    lines = lines.replace("\ufeff", "")
+    lines = lines.replace("\x1a", "") if "\x1a" in lines else lines  # searching is faster than replacing
     lines = lines.replace(" -> ", delimiter) if ">" in lines else lines  # after a serial monitor's time stamp
     return "\n".join([" ".join(line.split()) for line in lines.split("\n")]) if delimiter == " " else lines
 
