@@ -22,7 +22,7 @@ from fd.data.readers.text import MARKS, Layout
 from fd.errors import InputError
 
 _REMARK = re.compile(r'(?i)"?\s*(#(?![a-z/0]+[!?]|n/a)|//|%|(total|sum|mean|average|合计)[":]*[\t,;|])')
-_HEAD_CHARACTERS, _BLOCK_CHARACTERS = 1 << 17, 1 << 20
+_HEAD_CHARACTERS, _BLOCK_CHARACTERS = 1 << 17, 1 << 18
 _MAX_LINE = 1 << 16
 Asides = list[tuple[int, int, list[str]]]  # lines that are no samples: the rows above, its number, its cells
 
