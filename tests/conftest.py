@@ -33,6 +33,7 @@ TINY = (
     "data.window=512",
     "data.train_windows=24",
     "augment.steps=6",
+    "++augment.ratio=0.5",  # for whichever augmenter is chosen, without asking for one
     "trainer.max_steps=6",
     "report=false",
 )

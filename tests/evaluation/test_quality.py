@@ -32,3 +32,14 @@ def test_copying_and_blur_are_exposed():
     assert blurred["mmd"] > 0.1 > abs(good["mmd"]) and blurred["kl"] > 10 * good["kl"]
     swapped = image_quality({"a": fresh["b"], "b": fresh["a"]}, training, held_out)
     assert (good["train_on_generated"], swapped["train_on_generated"], good["train_on_real"]) == (1, 0, 1)
+
+
+def test_the_control_is_told_from_real_images_that_have_structure():
+    def smooth(seed):
+        coarse = torch.rand(120, 1, 4, 4, generator=torch.Generator().manual_seed(seed))
+        return {"a": torch.nn.functional.interpolate(coarse, 32, mode="bilinear")}
+
+    scores = image_quality(smooth(0), smooth(1), smooth(2))
+    assert scores["real_vs_generated"] == pytest.approx(0.5, abs=0.1)
+    assert scores["control_real_vs_generated"] > 0.95
+    assert scores["control_mmd"] > 5 * abs(scores["mmd"])

@@ -45,11 +45,13 @@ def test_every_model_fits_saves_loads_and_predicts(name, train, monkeypatch):
 def test_every_augmenter_fits_and_samples(name, train):
     folder, metrics = train(f"augment={name}", "model=bp", *SMALL.get(name, []))
     generated = metrics["counts"]["generated"]
-    assert generated.pop("normal") == 0
+    assert generated.pop("normal") == (12 if "quality" in metrics and name != "ddpm_paper" else 0)
     expected = 0 if name in ("none", "class_weights") else 12
     assert list(generated.values()) == pytest.approx([expected] * 4, abs=12 * (name == "adasyn"))
     assert len(generator_folders(folder)) == {"ddpm_paper": 4}.get(name, "quality" in metrics)
     for trained in map(load_generator, generator_folders(folder)):
+        if trained.generator.draws_signal:
+            continue
         with torch.no_grad():
             images = trained.generator.sample(
                 torch.zeros(3, dtype=torch.int64), torch.Generator().manual_seed(0)
@@ -67,9 +69,14 @@ def test_the_ddpm_draws_every_image(name, train):
 @pytest.mark.parametrize(
     ("overrides", "message"),
     [
-        (["input=raw", "model=cnn1d", "augment=ddpm"], "generators draw images"),
+        (["input=raw", "model=cnn1d", "augment=ddpm"], "draws images.*ddpm_wave"),
         (["input=wavelet_packet", "model=cnn"], "needs an image"),
         (["model=cnn1d", "input=sdp"], "needs a sequence"),
+        (["augment=ddpm_wave", "+augment.lessons=vary"], "does not apply"),
+        (["augment=ddpm_wave", "augment.variation=physics"], "give jitter"),
+        (["augment=ddpm_wave", "augment.rpm=[0]"], "augment.rpm=0"),
+        (["augment=ddpm_wave", "augment.stop_on_plateau=true"], "watches images"),
+        (["+augment.rpm=900"], "does not apply"),
         (["augment.ratio=-1"], "augment.ratio"),
         (["augment.ratio=0", "augment.keep_real=false"], "no faults to train on"),
         (["+model.depth=3"], "Valid keys: lr, batch_size, dropout"),

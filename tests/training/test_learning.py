@@ -29,7 +29,7 @@ def tones(count=4, seconds=2):
 def test_generated_faults_alone_teach_the_cnn(train):
     overrides = ["input=stft", "augment.steps=40", "augment.ratio=1", "augment.keep_real=false"]
     _, metrics = train(*overrides, "trainer.max_steps=60", recordings=tones())
-    assert metrics["counts"]["real"] == {"normal": 24, "inner": 0, "outer": 0}
+    assert metrics["counts"]["real"] == {"normal": 0, "inner": 0, "outer": 0}
     assert metrics["balanced_accuracy"] > 0.9
 
 
