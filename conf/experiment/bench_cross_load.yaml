@@ -20,11 +20,11 @@ cases:
     quick: [data.train_windows=200, "model.stride=[57,1]"]
     paper: [data.train_windows=1000, trainer.max_steps=3900, "model.stride=[2,2]", model.batch_size=256, model.lr=0.001]
   dcnn_vary: # deeper, on a finer strip, and with varied copies of the signal, which the paper does not use
-    set: [waveform=vary, waveform.speed=0.04, "waveform.snr_db=[10,30]", input.size=2400, input.rows=2, input.resize=antialias, input.stretch=true, model.depth=5, model.width=16]
+    set: [waveform=vary, waveform.speed=0.04, "waveform.snr_db=[10,30]", input.size=2400, input.rows=2, input.resize=antialias, input.stretch=true, model.depth=5, model.width=16, lr_scheduler=cosine]
     quick: &varied [data.train_windows=100, waveform.windows=1000]
     paper: *recipe
-  dcnn_wide: # the same, with copies at speeds up to 15% off. 174.mat runs 11% below its stated speed
-    set: [waveform=vary, waveform.speed=0.15, "waveform.snr_db=[10,30]", input.size=2400, input.rows=2, input.resize=antialias, input.stretch=true, model.depth=5, model.width=16]
+  dcnn_wide: # the same, with copies at speeds up to 20% off, as far as 174.mat slows down
+    set: [waveform=vary, waveform.speed=0.2, "waveform.snr_db=[10,30]", input.size=2400, input.rows=2, input.resize=antialias, input.stretch=true, model.depth=5, model.width=16, lr_scheduler=cosine]
     quick: *varied
     paper: *recipe
   default: # experiment=auto_spectrum
@@ -34,5 +34,5 @@ cases:
     set: [waveform=vary, "waveform.snr_db=[5,25]", input=spectrum, input.segment=1200, model=random_forest, model.extra_trees=true]
     quick: [data.train_windows=300, waveform.windows=300]
   best_wide:
-    set: [waveform=vary, waveform.speed=0.15, "waveform.snr_db=[5,25]", input=spectrum, input.segment=1200, model=random_forest, model.extra_trees=true]
+    set: [waveform=vary, waveform.speed=0.2, "waveform.snr_db=[5,25]", input=spectrum, input.segment=1200, model=random_forest, model.extra_trees=true]
     quick: [data.train_windows=300, waveform.windows=1000]

@@ -4,3 +4,6 @@ defaults:
   - generated_count
   - override /data: cwru
   - _self_
+
+input:
+  L: 4

@@ -2,6 +2,8 @@
 # Paper A, table 4: each generator with each classifier.
 defaults: [paper_a_protocol, _self_]
 
+input:
+  L: 4
 summary:
   title: Generators and classifiers
   two_way: true
