@@ -25,3 +25,4 @@ cases:
   transpose: {set: [augment=none, waveform=transpose]}
   ddpm: {set: [augment=ddpm]}
   ddpm_wave: {set: [augment=ddpm_wave]}
+  ddpm_wave_and_vary: {set: [augment=ddpm_wave, waveform=vary_clean, waveform.windows=2000]}

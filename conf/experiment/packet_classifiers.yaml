@@ -21,6 +21,7 @@ summary:
   title: Classifiers on wavelet-packet energies
   metrics: [balanced_accuracy]
 budgets:
+  quick: [trainer.max_steps=400]
   paper: [trainer.max_steps=5000]
 cases:
   deep_forest: {set: [], published: 98.5}

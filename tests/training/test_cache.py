@@ -83,7 +83,7 @@ def test_editing_a_generator_or_what_it_imports_misses_the_cache(train, tmp_path
     assert misses(helper="scale = 2")
 
 
-@pytest.mark.parametrize(("part", "stage"), [("generator", "generator"), ("samples/*/1-0", "sampling")])
+@pytest.mark.parametrize(("part", "stage"), [("generator", "generator"), ("samples/*/1-0-*", "sampling")])
 def test_a_damaged_entry_is_rebuilt(part, stage, train, tmp_path):
     first, _ = train(*FAST)
     (path,) = tmp_path.glob(f"cache/entries/*/{part}/weights.safetensors")

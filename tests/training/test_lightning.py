@@ -102,7 +102,8 @@ def test_any_torch_module_is_a_model_and_plain_loaders_will_do(data):
 def test_the_ddpm_has_every_step_and_loads(data):
     ddpm, own = fd.DiffusionModule(data.task, widths=[8, 8], sampler_steps=2), trainer(max_steps=8)
     own.fit(ddpm, data)
-    torch.testing.assert_close(ddpm.centre[1], data.train.inputs[data.train.labels == 1].mean(0))
+    brightest = data.train.inputs[data.train.labels == 1].amax(0)
+    torch.testing.assert_close(ddpm.gaussianiser.quantiles[1, ..., -1], brightest)
     assert own.validate(ddpm, data) == own.validate(ddpm, data)
     assert own.test(ddpm, data)[0]["test_loss"] > 0
     assert torch.cat(own.predict(ddpm, data)).shape == data.test.inputs.shape
