@@ -6,6 +6,7 @@ from typing import Any
 import torch
 from diffusers import UNet2DModel
 from torch import Tensor
+from torch.utils._triton import has_triton
 
 from fd.augment.ddpm import Ddpm
 
@@ -32,7 +33,8 @@ class PaperDdpm(Ddpm):
 
     def on_train_start(self) -> None:
         super().on_train_start()
-        if self.device.type == "cuda" and self.total_steps >= 5000:  # below that, compiling saves nothing
+        compiles = self.device.type == "cuda" and has_triton()  # Windows and old cards have none
+        if compiles and self.total_steps >= 5000:  # below that, compiling saves nothing
             self.unet.compile()
 
     def configure_optimizers(self) -> Any:

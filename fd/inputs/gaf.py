@@ -11,6 +11,7 @@ from fd.inputs.picture import Picture, unit_range
 from fd.signals.recording import Machine
 
 RESIZES = ("antialias", "bilinear", "paa")
+_MOST_SHRINKING = 64  # on a GPU, where the anti-aliasing weights must fit in shared memory
 
 
 @dataclass(frozen=True)
@@ -56,9 +57,12 @@ class Gaf(Picture):
         if full is None:
             return _cos_sin(functional.adaptive_avg_pool1d(windows - windows[:, :1], length))
         antialias = self.resize == "antialias"
-        return functional.interpolate(
+        if antialias and full.shape[-1] > _MOST_SHRINKING * length:
+            full = full.cpu()
+        resized = functional.interpolate(
             full[None], (len(windows), length), mode="bilinear", antialias=antialias
-        )[0]
+        )
+        return resized[0].to(windows.device)
 
 
 def _cos_sin(windows: Tensor) -> Tensor:

@@ -188,6 +188,9 @@ def _resolved(settings: Settings) -> dict[str, Any]:
         )
     if not cluster.launcher() and settings["num_nodes"] not in ("auto", 1):
         raise InputError("trainer.num_nodes needs a launcher. Start the command with torchrun or srun.")
+    if settings["accelerator"] == "auto":
+        # Not Apple's MPS, where batch norm's backward pass fails on channels-last input.
+        settings = {**settings, "accelerator": "cuda" if _cuda_works() else "cpu"}
     if _device(settings).type == "cuda":
         bf16 = torch.cuda.is_bf16_supported(including_emulation=False)
     else:
@@ -196,9 +199,18 @@ def _resolved(settings: Settings) -> dict[str, Any]:
     return {key: auto.get(key, value) if value == "auto" else value for key, value in settings.items()}
 
 
+def _cuda_works() -> bool:
+    """Torch also finds cards for which its build has no kernels."""
+    try:
+        return torch.cuda.is_available() and bool(torch.ones(1, device="cuda").sum())
+    except RuntimeError as error:
+        say(f"Using the CPU, as this build of torch cannot use the GPU: {str(error).splitlines()[0]}")
+        return False
+
+
 def _device(settings: Settings) -> torch.device:
     """Where inputs are computed and test windows scored."""
-    if not (settings["accelerator"] in ("auto", "gpu", "cuda") and torch.cuda.is_available()):
+    if not (settings["accelerator"] in ("gpu", "cuda") and torch.cuda.is_available()):
         return torch.device("cpu")
     devices = settings["devices"]
     return torch.device("cuda", devices[0] if isinstance(devices, list) else torch.cuda.current_device())

@@ -12,6 +12,7 @@ from pytorch_lightning.loggers import Logger
 from fd.augment.saved import load_generator
 from fd.errors import InputError
 from fd.training.callbacks import Resume
+from fd.training.job import Job
 
 # 120 training windows in batches of 40 make three steps an epoch.
 NETWORK = ("model=bp", "input=spectrum", "model.batch_size=40", "model.dropout=0.1", "trainer.max_steps=12")
@@ -203,3 +204,17 @@ def test_training_goes_on_from_every_checkpoint_to_the_same_end(
         again, metrics = train(*overrides)
         assert "Resuming" in capsys.readouterr().out
         assert weights(again) == weights(folder) and metrics["curves"] == whole["curves"], copy
+
+
+def test_auto_passes_over_a_gpu_that_does_not_work(compose, tmp_path, monkeypatch, capsys):
+    def no_kernels(*_, **__):
+        raise RuntimeError("CUDA error: no kernel image is available for execution on the device")
+
+    config = compose("model=cnn", f"cache_dir='{tmp_path}'")
+    monkeypatch.setattr("pytorch_lightning.accelerators.MPSAccelerator.is_available", lambda: True)
+    assert Job(config, tmp_path).settings["accelerator"] == "cpu" or torch.cuda.is_available()
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch, "ones", no_kernels)
+    job = Job(config, tmp_path)
+    assert (job.settings["accelerator"], job.device.type) == ("cpu", "cpu")
+    assert "no kernel image" in capsys.readouterr().out
