@@ -64,7 +64,7 @@ SMALL = ("data.bearings=2", "data.healthy_seconds=3")
         (["input=stft"], "none stft ddpm cnn"),
         (["input=spectrum", "model.widths=[8]"], "none spectrum none bp"),
         (["model=svm", "input=raw"], "none raw none svm"),
-        (["model=cnn1d", "augment.ratio=1"], "none raw ddpm cnn1d"),
+        (["model=cnn1d", "augment.ratio=1"], "none raw ddpm_wave cnn1d"),
         (
             ["experiment=bench_scarce", "case=paper_c", "model.trees=3"],
             "none wavelet_packet none deep_forest",

@@ -54,7 +54,9 @@ def test_a_failed_job_leaves_the_sweep_and_its_summary(cli, tmp_path):
     assert [(row["augment.ratio"], row["runs"]) for row in rows] == [("0", "2"), ("-1", "0"), ("1", "2")]
     expected = np.mean([metrics(tmp_path / "sweep" / job)["accuracy"] for job in "01"])
     assert float(rows[0]["accuracy"]) == pytest.approx(expected, abs=1e-5)
-    assert "augment.ratio (or balance)=-1" in (tmp_path / "sweep" / "report.html").read_text(encoding="utf-8")
+    assert "augment.ratio (or auto, or balance)=-1" in (tmp_path / "sweep" / "report.html").read_text(
+        encoding="utf-8"
+    )
     assert cli("train", *sweep, status=2).stdout.count("already finished") == 4
     assert "another sweep" in cli("train", "-m", "seed=5,6", "hydra.sweep.dir=sweep", status=2).stderr
 

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from fd.evaluation.summary import Outcome, cell, summarise
+from fd.evaluation.summary import Outcome, cell, summarise, table
 from fd.storage import write_csv
 
 
@@ -34,4 +34,23 @@ def test_text_is_no_formula_in_the_csv(tmp_path):
         "'=1+1",
         "-4",
         "轴承, 1",
+    ]
+
+
+def test_cases_are_laid_out_against_the_other_keys_with_their_mean():
+    rows = [
+        {
+            "case": case,
+            "input": input,
+            "runs": 1,
+            "split_used": "time",
+            "accuracy": score,
+            "accuracy_std": None,
+        }
+        for case, input, score in [("a", "sdp", 0.5), ("a", "raw", 1.0), ("b", "sdp", 0.25)]
+    ]
+    assert table(rows, ["case", "input"], ["accuracy"], True, []) == [
+        ["accuracy, split time", "sdp", "raw", "mean"],
+        ["a", "50.0", "100.0", "75.0"],
+        ["b", "25.0", "-", "-"],
     ]
