@@ -43,6 +43,7 @@ def draw_from_run(folder: Path, config: Settings, data: VibrationDataModule, job
     if not generators:
         raise InputError(f"{folder} has no generator. Train one with augment=ddpm and a ratio above 0.")
     generated, played = dict[str, Tensor](), dict[str, list[tuple[Clip, Recording]]]()
+    job.cache.scratch.mkdir(parents=True, exist_ok=True)
     for trained in generators:
         counts = {name: config["count"] for name in trained.classes if name in data.classes}
         with tempfile.TemporaryDirectory(dir=job.cache.scratch) as blocks:

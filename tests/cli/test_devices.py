@@ -23,7 +23,7 @@ def check_shared_work(tmp_path, folder, alone):
     """Both ranks drew samples, and the test windows are those of one process alone."""
     metrics = json.loads((folder / "metrics.json").read_text())
     assert list(map(sum, metrics["confusion"])) == list(map(sum, alone["confusion"]))
-    assert metrics["counts"] == alone["counts"]
+    assert metrics["counts"] == alone["counts"] | {"generated": dict.fromkeys(alone["classes"], 12)}
     blocks = tmp_path.glob("cache/entries/*/samples/*/*/samples.json")
     assert {json.loads(path.read_text())["rank"] for path in blocks} == {0, 1}
     assert len(list(tmp_path.rglob("metrics.json"))) == 1 + len(list(folder.parent.glob("*/model")))
@@ -36,10 +36,15 @@ def alone(train):
 
 
 def test_two_devices_in_a_sweep(cli, tmp_path, alone):
-    sweep = ["trainer.devices=2", "trainer.accelerator=cpu", "augment=ddpm,wgan_gp", "hydra.sweep.dir=out"]
+    sweep = [
+        "trainer.devices=2",
+        "trainer.accelerator=cpu",
+        "augment=ddpm,wgan_gp,ddpm_wave",
+        "hydra.sweep.dir=out",
+    ]
     cli("train", "-m", *sweep, env=LOOPBACK)
     assert check_shared_work(tmp_path, tmp_path / "out" / "0", alone)["curves"]["classifier"]["step"][-1] == 6
-    assert [row["runs"] for row in csv.DictReader((tmp_path / "out" / "summary.csv").open())] == ["1", "1"]
+    assert [row["runs"] for row in csv.DictReader((tmp_path / "out" / "summary.csv").open())] == ["1"] * 3
     assert not (tmp_path / "multirun").exists() and not (tmp_path / "outputs").exists()
 
 
