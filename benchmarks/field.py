@@ -19,7 +19,7 @@ from benchmarks.tables import RESULTS
 from fd.data.base import Dataset
 from fd.data.manifest import read_manifest
 from fd.data.readers import read_channel
-from fd.diagnosis.batch import Facts, diagnose_channel, stated_recording
+from fd.diagnosis.batch import Facts, diagnose_channels, stated_recording
 from fd.diagnosis.collection import Collection
 from fd.diagnosis.forecast import time_to_danger
 from fd.diagnosis.opening import open_model
@@ -60,7 +60,7 @@ def read_rig(manifest: Path) -> list[Case]:
         if row["label"] == NORMAL or row.get("line") == "yes":
             channel, facts = read_channel(entry.path, entry.channel), Facts().under(entry)
             hearing = hear(stated_recording(channel, facts)[0], model)
-            cases.append(Case(row["label"], diagnose_channel(channel, model, facts).verdict, hearing))
+            cases.append(Case(row["label"], diagnose_channels([channel], model, facts).verdict, hearing))
     return cases
 
 

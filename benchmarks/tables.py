@@ -14,13 +14,11 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from fd.evaluation.labels import SCORE_TITLES
-from fd.evaluation.summary import cell, grid, pivot
+from fd.evaluation.summary import cell, grid, heading, pivot
 
 ROOT = Path(__file__).resolve().parents[1]
 RESULTS = ROOT / "benchmarks" / "results"
 _MARKED = re.compile(r"(<!-- (table|grid|pivot|quality|figure): (.+?) -->).*?(<!-- end -->)", re.DOTALL)
-_TITLES = SCORE_TITLES | {"fault_auroc": "fault AUROC", "split_used": "split", "dataset": "data"}
 
 
 def pages() -> list[Path]:
@@ -41,7 +39,7 @@ def _content(kind: str, name: str, *words: str) -> str:
         (row,) = (row for row in rows if str(next(iter(row.values()))).replace(" ", "_") == words[0])
         return cell(row, words[1], words[1] == "published")
     columns = [word for word in words if "=" not in word]
-    if missing := set(columns) - set(rows[0]):
+    if missing := set(columns) - {key.removesuffix("_low") for key in rows[0]}:
         raise KeyError(f"{name}.csv has no {', '.join(missing)}")
     if kind == "grid":
         header, *body = grid(
@@ -55,7 +53,7 @@ def _content(kind: str, name: str, *words: str) -> str:
         if kind == "quality":
             control = {key.removeprefix("control_"): own for key, own in rows[0].items() if "control_" in key}
             rows.append(control | {columns[0]: "control"})
-        header = [_TITLES.get(key, key.replace("_", " ")) for key in columns]
+        header = list(map(heading, columns))
         body = [[cell(row, key, key == "published") for key in columns] for row in rows]
     return "\n" + "".join(f"| {' | '.join(line)} |\n" for line in (header, ["---"] * len(header), *body))
 

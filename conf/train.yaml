@@ -9,6 +9,7 @@ defaults:
   - input: null
   - augment: null
   - model: null
+  - adapt: none
   - optimizer: default
   - lr_scheduler: default
   - callbacks: none
@@ -21,6 +22,8 @@ hydra:
   job:
     name: train
 
+init_from: null # a run whose network is trained further
+trust: [] # the packages whose code that run may use, beside fd and its plug-ins
 scores: {} # more test scores, as NAME: {_target_: FUNCTION}
 
 # Set by presets.

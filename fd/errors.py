@@ -26,3 +26,7 @@ def require_within(key: str, value: object, bounds: tuple[float, float]) -> None
     if isinstance(value, bool) or not isinstance(value, Real) or not bounds[0] <= float(value) <= bounds[1]:
         shown = f"{value:g}" if isinstance(value, float) else repr(value)
         raise InputError(f"{key} is {shown}. Give a number from {bounds[0]:,} to {bounds[1]:,}.")
+
+
+def missing_extra(what: str, extra: str, error: ImportError) -> InputError:
+    return InputError(f'{what} needs {error.name}. In the checkout, run: pip install ".[{extra}]"')

@@ -65,6 +65,24 @@ def train(compose, tmp_path):
     return train
 
 
+@pytest.fixture(scope="session")
+def two_sensors():
+    """Simulated recordings of two channels, each with a bearing of the class to itself."""
+    from dataclasses import replace
+
+    from fd.data.simulated import Simulated
+    from fd.signals.recording import stack
+
+    sides = [
+        [
+            replace(own, channels=(name,))
+            for own in Simulated(bearings=2, seconds=2, healthy_seconds=2, seed=seed).load()
+        ]
+        for seed, name in enumerate("xy")
+    ]
+    return list(map(stack, zip(*sides, strict=True)))
+
+
 @pytest.fixture
 def command(tmp_path):
     """The arguments that start one of the scripts; `train.py` gets the tiny settings."""

@@ -2,6 +2,7 @@
 defaults: [base, _self_]
 
 name: folder
+skip_unlabelled: false # a manifest's rows without a label
 reader: null # a reader of your own, as {_target_: FUNCTION, _partial_: true}
 
 # How text files are written. null: worked out from each file.

@@ -83,20 +83,20 @@ class WaveDdpm(Diffusion):
         drawn = self.reverse(partial(self.ema.module, labels, *cues), noise, rng, self.sampler_steps)
         return (_KNEE * torch.sinh(drawn / _KNEE)).clamp(-_LOUDEST, _LOUDEST).permute(0, 2, 3, 1).flatten(1)
 
+    @staticmethod
+    def crops(takes: Sequence[Take], rng: np.random.Generator) -> Iterator[Tensor]:
+        """A class's training examples: each row is a stretch of excitation, followed by its cues."""
+        for take in takes:
+            rows = np.concatenate([take.excitation[None], take.impacts])
+            cut = np.stack([take.excerpt(rows, CROP, rng) for _ in range(math.ceil(_CROPS / len(takes)))])
+            cues = _cues([_traits(take, take.recording.rpm)] * len(cut), cut[:, 1:])
+            yield torch.cat([torch.from_numpy(cut[:, 0]), cues], dim=1)
 
-def crops(takes: Sequence[Take], rng: np.random.Generator) -> Iterator[Tensor]:
-    """A class's training examples: each row is a stretch of excitation, followed by its cues."""
-    for take in takes:
-        rows = np.concatenate([take.excitation[None], take.impacts])
-        cut = np.stack([take.excerpt(rows, CROP, rng) for _ in range(math.ceil(_CROPS / len(takes)))])
-        cues = _cues([_traits(take, take.recording.rpm)] * len(cut), cut[:, 1:])
-        yield torch.cat([torch.from_numpy(cut[:, 0]), cues], dim=1)
-
-
-def cue(clips: Sequence[Clip], length: int, rng: np.random.Generator) -> Tensor:
-    """What the generator is told of each clip, to draw at least `length` samples of it."""
-    impacts = np.stack([clip.impacts(math.ceil(length / FOLD) * FOLD, rng) for clip in clips])
-    return _cues([_traits(clip.take, clip.rpm) for clip in clips], impacts)
+    @staticmethod
+    def cue(clips: Sequence[Clip], length: int, rng: np.random.Generator) -> Tensor:
+        """What the generator is told of each clip, to draw at least `length` samples of it."""
+        impacts = np.stack([clip.impacts(math.ceil(length / FOLD) * FOLD, rng) for clip in clips])
+        return _cues([_traits(clip.take, clip.rpm) for clip in clips], impacts)
 
 
 def _traits(take: Take, rpm: float | None) -> np.ndarray:

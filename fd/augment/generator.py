@@ -19,7 +19,8 @@ class Generator(Augmenter, Module):
     idle_parameters: ClassVar[bool] = False
     # One model per fault class, in place of one for all classes.
     per_class: ClassVar[bool] = False
-    # It draws signal, which then goes through the input, and not the input's images.
+    # It draws signal, which then goes through the input, and not the input's images. Such a generator
+    # has `crops` and `cue`, as `ddpm_wave` does.
     draws_signal: ClassVar[bool] = False
     # Settings that change what is drawn but not what is learnt.
     sampling_keys: ClassVar[tuple[str, ...]] = ()

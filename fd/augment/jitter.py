@@ -50,13 +50,14 @@ class Jitter(Waveform):
         starts = rng.integers(max(1, len(recording) - round(length * factor) + 1), size=count)
         last = len(recording) - 1
         positions = last - abs(last - abs(starts[:, None] - _MARGIN + np.arange(round(size * factor))))
-        # Reading `factor` times as many samples into the same FFT size plays them that much faster.
-        spectra = rfft(recording.samples[positions] - recording.samples[starts, None])[:, : size // 2 + 1]
-        spectra[:, 0] = 0
-        spectra = self.reshape_spectra(spectra, factor, rng)
-        if recording.bandwidth_hz:
-            spectra[:, int(size * recording.bandwidth_hz / recording.fs_hz) + 1 :] = 0
-        windows = irfft(spectra, size)[:, _MARGIN : _MARGIN + length] * self.gains(count, length, rng)
+        rows = [
+            self._played(own, own.samples[positions] - own.samples[starts, None], factor, size, rng)
+            for own in recording.by_channel
+        ]
+        windows = (
+            np.stack(rows, axis=1)[..., _MARGIN : _MARGIN + length] * self.gains(count, length, rng)[:, None]
+        )
+        windows = windows.reshape(count, *recording.samples.shape[:-1], length)
         snr_db = np.where(
             rng.random(count) < self.noisy_share,
             rng.uniform(min(self.snr_db), max(self.snr_db), count),
@@ -64,6 +65,17 @@ class Jitter(Waveform):
         )
         noisy = add_noise(windows.astype(np.float32), snr_db, rng)
         return Batch(noisy, machine, recording.label, recording.name, starts + recording.start)
+
+    def _played(
+        self, recording: Recording, windows: np.ndarray, factor: float, size: int, rng: np.random.Generator
+    ) -> np.ndarray:
+        # Reading `factor` times as many samples into the same FFT size plays them that much faster.
+        spectra = rfft(windows)[:, : size // 2 + 1]
+        spectra[:, 0] = 0
+        spectra = self.reshape_spectra(spectra, factor, rng)
+        if recording.bandwidth_hz:
+            spectra[:, int(size * recording.bandwidth_hz / recording.fs_hz) + 1 :] = 0
+        return irfft(spectra, size)
 
     def reshape_spectra(self, spectra: np.ndarray, factor: float, rng: np.random.Generator) -> np.ndarray:
         """`(windows, bins)` spectra, after a change of speed by `factor`."""

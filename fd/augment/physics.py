@@ -59,7 +59,8 @@ class Physics(Waveform):
             for recording in material.recordings
             if recording.label == NORMAL and len(recording) >= material.window(recording.machine)
         ]
-        timed = cache(refine_speed)  # a simulated fault must keep step with the real shaft
+        # A simulated fault must keep step with the real shaft.
+        timed = cache(lambda recording: refine_speed(recording.channel(0)))
         made = 0
         while made < self.scenes:
             real = healthy[rng.integers(len(healthy))] if healthy and rng.random() < self.mix else None
@@ -72,25 +73,27 @@ class Physics(Waveform):
                 machine = other if usable_hz(other) >= needed_hz(other) else machine
             # The first group has every class, however few scenes are asked for.
             chances = _CHANCE if made else dict.fromkeys(_CHANCE, 1.0)
-            yield from _group(machine, length, count, real, chances, rng)
+            yield from _group(machine, (count, material.channels, length), real, chances, rng)
             made += count
 
 
 def _group(
     machine: Machine,
-    length: int,
-    count: int,
+    shape: tuple[int, int, int],
     real: Recording | None,
     chances: dict[str, float],
     rng: np.random.Generator,
 ) -> Iterator[Batch]:
-    """`count` scenes of one machine, in a batch for each class."""
+    """`(scenes, channels, samples)` of one machine, in a batch for each class. Channels are drawn apart."""
+    count, channels, length = shape
     starts = rng.integers(len(real) - length + 1, size=count) if real else np.zeros(count, int)
-    scenes = [Scene(machine, length, rng, real.samples[at : at + length] if real else None) for at in starts]
+    bases = [np.atleast_2d(real.samples)[:, at : at + length] if real else [None] * channels for at in starts]
+    scenes = [[Scene(machine, length, rng, base) for base in own] for own in bases]
     stated = as_stated(machine, rng)
     stated = stated if usable_hz(stated) >= needed_hz(stated) else machine
     for label, chance in chances.items():
         chosen = np.flatnonzero(rng.random(count) < chance)
         if len(chosen):
-            batch = Batch(np.stack([scenes[index].window(label) for index in chosen]), stated, label)
+            windows = np.array([[scene.window(label) for scene in scenes[index]] for index in chosen])
+            batch = Batch(windows if channels > 1 else windows[:, 0], stated, label)
             yield replace(batch, source=real.name, starts=real.start + starts[chosen]) if real else batch

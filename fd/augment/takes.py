@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -17,6 +17,7 @@ from fd.signals.recording import Machine, Recording
 from fd.signals.windows import spread
 from fd.thinning import evenly
 
+MOST_CLIPS, CLIP_WINDOWS = 256, 2  # for each class, and how many windows long each is
 _LONGEST, _MOST = 1 << 16, 1 << 21  # samples of a take, and of a class's takes
 _LEAD = 128  # samples
 _SAME_SPEED = 0.03
@@ -97,7 +98,12 @@ class Clip:
         )
 
 
+Played = Mapping[str, Sequence[tuple[Clip, Recording]]]  # by class: the first channel's clip, and the signal
+
+
 class Takes:
+    """Of one channel. Given the same random numbers, every channel's choose the same clips and stretches."""
+
     def __init__(self, recordings: Sequence[Recording]) -> None:
         self.by_label = {label: list(_takes(members)) for label, members in by_label(recordings).items()}
         self.healthy = self.by_label.get(NORMAL, [])
@@ -142,6 +148,10 @@ class Takes:
         excess = np.log(np.maximum(1 - np.exp(2 * (before - take.colour)), _LEAST_EXCESS)) / 2
         louder = np.median(after - before) + rng.normal(0, _SEVERITY_DB) * math.log(10) / 20
         return replace(clip, colour=take.colour + excess + louder, background=background)
+
+
+def channel_takes(recordings: Sequence[Recording]) -> list[Takes]:
+    return [Takes(own) for own in zip(*(own.by_channel for own in recordings), strict=True)] or [Takes([])]
 
 
 def _takes(recordings: Sequence[Recording]) -> Iterator[Take]:

@@ -2,19 +2,18 @@
 
 import math
 from collections.abc import Iterator
+from copy import deepcopy
 from dataclasses import dataclass, replace
 from itertools import islice
 
 import numpy as np
 
-from fd.augment.takes import Clip, Takes
+from fd.augment.takes import CLIP_WINDOWS, MOST_CLIPS, Clip, channel_takes
 from fd.augment.vary import Vary
 from fd.augment.waveform import Material
 from fd.signals.excitation import band_signals
-from fd.signals.recording import Recording
+from fd.signals.recording import Recording, stack
 from fd.signals.windows import Batch
-
-_CLIPS = 256  # of each class, two windows long
 
 
 @dataclass(frozen=True)
@@ -22,17 +21,23 @@ class Transpose(Vary):
     """Plays each class at every condition of its own and of the healthy signal, and varies that."""
 
     def __call__(self, material: Material, rng: np.random.Generator) -> Iterator[Batch]:
-        takes = Takes(material.recordings)
-        length = 2 * max(map(material.window, takes.machines(None)), default=0)
-        clips = (clip for label in takes.by_label for clip in islice(takes.clips(label, None, rng), _CLIPS))
-        played = [_played(clip, length, rng) for clip in clips]
-        return super().__call__(replace(material, recordings=played), rng)
+        channels = channel_takes(material.recordings)
+        length = CLIP_WINDOWS * max(map(material.window, channels[0].machines(None)), default=0)
+        rngs, each = [rng, *(deepcopy(rng) for _ in channels[1:])], []
+        for channel, (takes, own) in enumerate(zip(channels, rngs, strict=True)):
+            clips = (
+                clip for name in takes.by_label for clip in islice(takes.clips(name, None, own), MOST_CLIPS)
+            )
+            each.append([_played(clip, (len(channels), length), channel, own) for clip in clips])
+        return super().__call__(replace(material, recordings=list(map(stack, zip(*each, strict=True)))), rng)
 
 
-def _played(clip: Clip, length: int, rng: np.random.Generator) -> Recording:
+def _played(clip: Clip, shape: tuple[int, int], channel: int, rng: np.random.Generator) -> Recording:
+    """`shape` is that of all the channels, each of which gets noise of its own."""
+    length = shape[1]
     powers = clip.take.excerpt(clip.take.powers, math.ceil(length * clip.factor), rng)
     stretched = powers[:, (np.arange(length) * clip.factor).astype(np.intp)]
-    noise = band_signals(rng.standard_normal(length), clip.take.recording.machine).real
+    noise = band_signals(rng.standard_normal(shape)[channel], clip.take.recording.machine).real
     return clip.recording(
         (noise / noise.std(axis=1, keepdims=True) * np.sqrt(stretched / 2)).sum(axis=0), rng
     )

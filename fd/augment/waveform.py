@@ -17,6 +17,7 @@ class Material:
     recordings: Sequence[Recording]  # the training part; may be empty
     machines: Sequence[Machine]  # the rates, speeds and bearings that the model is for
     window: Callable[[Machine], int]  # the window length on a machine, in samples
+    channels: int = 1  # with more, windows are `(batch, channels, samples)`
 
 
 @dataclass(frozen=True)

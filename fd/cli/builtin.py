@@ -17,7 +17,7 @@ from fd.data.splits import Parts
 from fd.models.base import Examples, Task
 from fd.models.saved import save_model
 from fd.signals.scenes import any_machine
-from fd.training.classifier import ClassifierStage
+from fd.training.classifying import ClassifierStage
 from fd.training.datamodule import VibrationDataModule
 from fd.training.job import Job
 
@@ -51,7 +51,7 @@ def rebuild(folder: Path, overrides: Sequence[str] = ()) -> None:
     with tempfile.TemporaryDirectory() as logs:
         job, stages = Job(config, Path(logs)), {key: config[key] for key in ("input", "waveform", "seed")}
         data = AnyMachines(config["waveform"]["scenes"], **stages, drop_last=True, scratch=job.cache.scratch)
-        classify = ClassifierStage(data, job, **{key: config[key] for key in ClassifierStage.GROUPS})
+        classify = ClassifierStage(data, job, None, **{key: config[key] for key in ClassifierStage.GROUPS})
         save_model(classify(config["input"]), folder)
         classify.forget()
 

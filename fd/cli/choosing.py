@@ -15,6 +15,7 @@ from hydra.errors import ConfigCompositionException
 from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
 
+from fd.cli.inheriting import inherit, inheritance
 from fd.components import Settings, build, split_settings
 from fd.config import Loader, plain
 from fd.data.base import Dataset
@@ -52,9 +53,12 @@ class Chooser(Loader):
             return compose(overrides=[own for own in (*added, *overrides) if not _TUNING.match(own)])
 
         try:
-            config, choice = untuned(), None
+            config, choice, inherited = untuned(), None, dict[str, Any]()
             if "cases" in config:  # a config of train.py
                 config = untuned(*more) if (more := preset_overrides(config)) else config
+                if config.get("init_from") is not None:
+                    inherited = inheritance(config)
+                    config = untuned(*_inherited_stages(config, inherited, self.get_group_options))
                 rest, choice = _fill_stages(
                     config, given, untuned, self.sweeping or run_mode == RunMode.MULTIRUN
                 )
@@ -65,6 +69,8 @@ class Chooser(Loader):
                 raise
             groups = [own for own in (*added, *overrides) if own.partition("=")[0] in self.list_groups("")]
             raise InputError(_no_such_key(match[1], compose(overrides=groups), given)) from error
+        if inherited:
+            inherit(config, inherited, given)
         config.hydra.overrides.task = config.hydra.overrides.task[len(added) :]
         if choice:
             OmegaConf.update(config, "choice", choice, force_add=True)
@@ -101,6 +107,24 @@ def _fill_stages(
     if generator and not choice and _name(config, "augment") in ("", "none"):
         rest["augment"] = _fitting(generator, config)[0]
     return list(rest.values()), choice
+
+
+def _inherited_stages(
+    config: DictConfig, inherited: Settings, options: Callable[[str], list[str]]
+) -> list[str]:
+    """Overrides for the stages that nothing names, from the run that `init_from` names."""
+    names = {stage: inherited[stage].get("name") for stage in ("model", "input", "waveform")} | {
+        "augment": "none"
+    }
+    if names["waveform"] == "physics" and not _name(config, "waveform"):
+        chosen, _ = best_pipeline(recordings_of(_resolved(config, "data")))
+        names["waveform"] = "physics" if "experiment=auto_physics" in chosen else "none"
+    stand_ins = _STAGES | {"model": "bp"}  # for a component of one's own, whose settings then replace theirs
+    return [
+        f"{stage}={name if name in options(stage) else stand_ins[stage]}"
+        for stage, name in names.items()
+        if not _name(config, stage)
+    ]
 
 
 def _generator_of(run: str | None) -> str:

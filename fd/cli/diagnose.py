@@ -73,7 +73,11 @@ def parse(argv: Sequence[str] | None) -> argparse.Namespace:
     )
     add("--rpm-exact", action="store_true", help="the speed was measured: seek no other")
     add("--tacho", metavar="CHANNEL[:PULSES]", help="a tachometer's channel, and its pulses per turn (1)")
-    add("--channel", metavar="NAME_OR_INDEX", help="counted from 0; default: every channel")
+    add(
+        "--channel",
+        metavar="NAME_OR_INDEX",
+        help="counted from 0; default: every one. A,B for a model of several",
+    )
     add("--unit", help="of the signal, for the velocity RMS: g, mg, m/s2, mm/s2, m/s, mm/s or in/s")
     bearing = parser.add_mutually_exclusive_group().add_argument
     bearing("--bearing", action="append", metavar="NAME", help="such as 6205-2RS; repeat it for several")

@@ -21,6 +21,8 @@ _OUTPUTS = (
     "report.html",
     "predictions.npz",
     "trained_on.npz",
+    "attribution.png",
+    "features.png",
 )
 _FINISHED = ("metrics.json", "quality.json")
 
@@ -57,6 +59,7 @@ def open_run(run: object, trust: Collection[str], built: Sequence[str]) -> tuple
         kept = {
             key: config[key] for key in ("data", "split", "waveform", "input", "augment", "model", "seed")
         }
+        kept["adapt"] = config.get("adapt")
         if kept["data"].get("name") == "cwru_rates":  # as release 0.1.0 named it
             kept["data"]["_target_"] = "fd.papers.cwru_rates.CwruRates"
     except (yaml.YAMLError, ValueError, KeyError, TypeError, AttributeError) as error:

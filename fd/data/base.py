@@ -4,9 +4,8 @@ import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import ClassVar
+from typing import Any, ClassVar
 
-import numpy as np
 import platformdirs
 
 from fd.data.copies import distinct
@@ -16,6 +15,8 @@ from fd.signals.bearing import Orders
 from fd.signals.catalogue import resolve_orders
 from fd.signals.recording import RATES_HZ, SPEEDS_RPM, Recording
 from fd.signals.resample import USABLE_BAND, convert
+
+MAX_SAMPLES = 4_000_000_000  # 16 GB: 92 hours at 12 kHz
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ class Dataset:
     bearing: str | int | None = None
     geometry: Sequence[float] | None = None
     orders: Sequence[float] | None = None
-    channel: str | int | None = None
+    channel: str | int | Sequence[str | int] | None = None  # a list is stacked
 
     group: ClassVar[str] = "data"
     simulated: ClassVar[bool] = False
@@ -37,6 +38,8 @@ class Dataset:
         for key, value, bounds in (("fs", self.fs, RATES_HZ), ("rpm", self.rpm, SPEEDS_RPM)):
             if value is not None:
                 require_within(f"data.{key}", value, bounds)
+        if not listed(self.channel):
+            raise InputError("data.channel=[] names no channel. Name some, or leave it out.")
 
     def read(self) -> Iterable[Recording]:
         """Each recording under a name of its own, with the healthy class labelled `normal`."""
@@ -50,7 +53,7 @@ class Dataset:
         fs_hz = self.common_rate(recordings)
         bandwidth_hz = USABLE_BAND * min(fs_hz, *(recording.fs_hz for recording in recordings))
         for index, recording in enumerate(recordings):  # in place: hours of signal are held only once
-            recordings[index] = _converted(recording, fs_hz, bandwidth_hz)
+            recordings[index] = convert(recording, fs_hz, bandwidth_hz)
             if not recording.name:  # splits and scores tell recordings apart by their names
                 recordings[index] = replace(recordings[index], name=f"recording {index}")
         return distinct(recordings)
@@ -61,6 +64,10 @@ class Dataset:
     def split(self, recordings: Sequence[Recording], split: Split, window: int) -> Parts:
         """The training and test parts. A dataset with a protocol of its own overrides this."""
         return split(recordings, window)
+
+    def notice(self) -> str:
+        """Any licence and credit, which a run prints and puts in its report."""
+        return ""
 
     def stated_orders(self) -> Orders | None:
         return resolve_orders(self.bearing, self.geometry, self.orders)
@@ -73,8 +80,6 @@ class Dataset:
         return root / name if (root / name).is_dir() else root
 
 
-def _converted(recording: Recording, fs_hz: float, bandwidth_hz: float) -> Recording:
-    if recording.samples.ndim == 1:
-        return convert(recording, fs_hz, bandwidth_hz)
-    each = [convert(recording.channel(index), fs_hz, bandwidth_hz) for index in range(len(recording.samples))]
-    return replace(each[0], samples=np.stack([own.samples for own in each]), channels=recording.channels)
+def listed(value: Any) -> list[Any]:
+    """A key that takes one value or a list, without repeats."""
+    return list(dict.fromkeys(value)) if isinstance(value, list | tuple) else [value]

@@ -178,8 +178,10 @@ def _same_waveform(first: Recording, second: Recording, lag: int) -> bool:
     return bool(abs(correlations[np.arange(-64, 65)]).max() > _SAME_WAVEFORM)
 
 
-def save_fingerprints(recordings: Sequence[Recording], target: Path) -> None:
-    prints = [own for own in map(fingerprint, recordings) if len(own.places)]
+def save_fingerprints(
+    recordings: Sequence[Recording], target: Path, more: Sequence[Fingerprint] = ()
+) -> None:
+    prints = [own for own in (*map(fingerprint, recordings), *more) if len(own.places)]
     with atomic(target) as draft:
         np.savez(
             draft,

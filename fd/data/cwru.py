@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fd.data.base import Dataset
+from fd.data.base import Dataset, listed
 from fd.data.cwru_files import FAULT_FILES, HEALTHY_FILES, HEALTHY_FS_HZ, NOMINAL_RPM, fetch
 from fd.data.readers.mat import mat_variables
 from fd.errors import InputError
 from fd.signals.bearing import NORMAL
 from fd.signals.catalogue import CATALOGUE
-from fd.signals.recording import Recording
+from fd.signals.recording import Recording, stack
 
 _BEARING_AT = {"DE": "6205", "FE": "6203"}
 _CHOICES: dict[str, tuple[Any, ...]] = {
@@ -42,7 +42,7 @@ class Entry(NamedTuple):
 class Cwru(Dataset):
     fs: float = 12000  # selects the fault files, and is the rate that all are brought to
     end: str = "DE"  # where the fault is
-    sensor: str = "DE"
+    sensor: str | Sequence[str] = "DE"  # a list is stacked
     loads: Sequence[int] | int = (0, 1, 2, 3)
     healthy_loads: Sequence[int] | int = (0, 2)
     sizes: Sequence[int] | int = (7, 14, 21)
@@ -52,32 +52,33 @@ class Cwru(Dataset):
         super().__post_init__()
         for key, choices in _CHOICES.items():
             value = getattr(self, key)
-            if not all(item in choices for item in (_listed(value) if key.endswith("s") else [value])):
+            several = key.endswith("s") or (key == "sensor" and set(listed(value)) <= set(_BEARING_AT))
+            if not all(item in choices for item in (listed(value) if several else [value])):
                 raise InputError(f"data.{key}={value}: choose from {', '.join(map(str, choices))}.")
         if self.fs == 48000 and self.end != "DE":
             raise InputError("CWRU recorded fan-end faults at 12 kHz only. Use data.fs=12000 or data.end=DE.")
-        if self.channel is not None:
-            raise InputError("data.channel does not apply to CWRU. Use data.sensor=DE or FE.")
+        if self.channel is not None or not self.sensor:
+            raise InputError("Choose CWRU's channels with data.sensor=DE, FE or [DE,FE], not data.channel.")
 
     def entries(self) -> list[Entry]:
-        healthy = [Entry(HEALTHY_FILES[load], HEALTHY_FS_HZ, load) for load in _listed(self.healthy_loads)]
+        healthy = [Entry(HEALTHY_FILES[load], HEALTHY_FS_HZ, load) for load in listed(self.healthy_loads)]
         return healthy + [
             Entry(numbers[load], fs_hz, load, fault, end, size)
             for (fs_hz, end, fault, size), numbers in FAULT_FILES.items()
-            if fs_hz == self.fs and self.end in (end, "both") and size in _listed(self.sizes)
-            for load in _listed(self.loads)
+            if fs_hz == self.fs and self.end in (end, "both") and size in listed(self.sizes)
+            for load in listed(self.loads)
         ]
 
     def read(self) -> Iterator[Recording]:
         entries = self.entries()
         fetch([entry.number for entry in entries], self.folder("cwru"))
         for entry in entries:
-            sensors = [self.sensor]
             if self.sensor == "faulty":
-                sensors = (
-                    [entry.end] if entry.end else [end for end in _BEARING_AT if self.end in (end, "both")]
-                )
-            yield from self.read_entry(entry, sensors)
+                ends = [end for end in _BEARING_AT if (entry.end or self.end) in (end, "both")]
+                yield from self.read_entry(entry, ends)
+            else:
+                together = stack(list(self.read_entry(entry, listed(self.sensor))))
+                yield replace(together, name=f"{together.source}:{'+'.join(listed(self.sensor))}")
 
     def read_entry(self, entry: Entry, sensors: Sequence[str]) -> Iterator[Recording]:
         """One file's recording at each of the sensors, with the geometry of the bearing at that sensor."""
@@ -111,10 +112,6 @@ class Cwru(Dataset):
 
     def common_rate(self, recordings: Sequence[Recording]) -> float:
         return self.fs
-
-
-def _listed(value: Any) -> list[Any]:
-    return list(dict.fromkeys(value)) if isinstance(value, list | tuple) else [value]
 
 
 def _variable(variables: dict[str, Any], number: int, suffix: str) -> np.ndarray | None:

@@ -56,7 +56,7 @@ def fetch(numbers: Sequence[int], folder: Path) -> None:
     url = os.environ.get("FD_CWRU_URL", PUBLISHER_URL)
     for index, name in enumerate(missing):
         try:
-            pooch.retrieve(f"{url}/{name}", checksums.get(name), name, folder, progressbar=True)
+            pooch.retrieve(f"{url}/{name}", checksums[name], name, folder, progressbar=True)
         except (OSError, ValueError) as error:
             cause = "its checksum is wrong" if isinstance(error, ValueError) else type(error).__name__
             raise InputError(

@@ -3,6 +3,7 @@
 import csv
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from fd.data.cwru import Cwru
 from fd.data.cwru_files import fetch
@@ -52,12 +53,9 @@ class CwruUnseen(Cwru):
     def _folds(self) -> dict[int, tuple[set[str], str]]:
         """Each fold's held-out bearings, and the sensor of its training negatives."""
         path = self.folder("cwru") / _FOLDS
+        path = path if path.is_file() else Path(__file__).with_name(_FOLDS)  # the user's own, or fd's
         columns = [f"{end}_{fault}" for end in _ENDS for fault in _FAULTS]
         form = f"the columns fold, {', '.join(columns)} (the held-out sizes: 7, 14 or 21) and {_NEGATIVES}"
-        if not path.is_file():
-            raise InputError(
-                f"{path} is missing, and is not part of the download. Put it there, with {form}."
-            )
         try:
             with path.open(encoding="utf-8-sig", newline="") as file:
                 return {

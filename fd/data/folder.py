@@ -7,29 +7,33 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
-from fd.data.base import Dataset
+from fd.data.base import MAX_SAMPLES, Dataset, listed
 from fd.data.copies import distinct
 from fd.data.manifest import Entry, find_manifest, read_manifest
-from fd.data.readers import Channel, may_hold_signal, read_channel, visible_files
+from fd.data.readers import Channel, may_hold_signal, read_channel, read_channels, visible_files
 from fd.data.readers.channel import same_rate
 from fd.data.readers.text import Layout
 from fd.data.splits import Parts, Split
 from fd.errors import InputError
 from fd.signals.bearing import NORMAL
-from fd.signals.recording import Recording
+from fd.signals.recording import Recording, stack
 
 log = logging.getLogger(__name__)
 
 _HEALTHY = re.compile(r"normal|healthy?|good|ok|baseline|no[ _-]?fault|正常|健康")
 _MAX_LISTED = 10
-_MAX_SAMPLES = 4_000_000_000  # 16 GB: 92 hours at 12 kHz
 
 
 @dataclass(frozen=True)
 class Folder(Dataset):
-    """`fs`, `rpm`, `channel` and the bearing hold for every file whose manifest row does not say."""
+    """`fs`, `rpm`, `channel` and the bearing hold for every file whose manifest row does not say.
 
+    A list of channels holds for every file.
+    """
+
+    skip_unlabelled: bool = False  # a manifest's rows without a label, which are otherwise an error
     reader: Callable[[Path], list[Channel]] | None = None  # in place of fd's own readers
     encoding: str | None = None  # this and the following override what is found of a table's layout
     delimiter: str | None = None
@@ -46,7 +50,11 @@ class Folder(Dataset):
         manifest = root if root.is_file() else find_manifest(root)
         root = manifest.parent if manifest else root
         layout = Layout(self.encoding, self.delimiter, self.decimal, self.first_line, self.columns)
-        entries = _tidy(_from_manifest(manifest, self.encoding) if manifest else _from_subfolders(root))
+        entries = _tidy(
+            _from_manifest(manifest, self.encoding, self.skip_unlabelled)
+            if manifest
+            else _from_subfolders(root)
+        )
         noted = defaultdict(list)
         orders = self.stated_orders()
         recordings, own_rates, problems, total = [], [], [], 0
@@ -55,14 +63,11 @@ class Folder(Dataset):
             try:
                 if entry.error:
                     raise InputError(entry.error)
-                wanted = self.channel if entry.channel is None else entry.channel
-                channel = read_channel(
-                    entry.path, wanted, tacho=entry.tacho, reader=self.reader, layout=layout
-                )
-                if (total := total + channel.length) > _MAX_SAMPLES:
-                    problems.append(f"{root} is over the limit of {_MAX_SAMPLES:,} samples. Train on a part.")
+                channel, *_ = channels = self._channels(entry, layout)
+                if (total := total + sum(own.length for own in channels)) > MAX_SAMPLES:
+                    problems.append(f"{root} is over the limit of {MAX_SAMPLES:,} samples. Train on a part.")
                     break
-                recording = channel.recording(entry.fs_hz or channel.fs_hz or self.fs)
+                recording = stack([own.recording(entry.fs_hz or own.fs_hz or self.fs) for own in channels])
             except InputError as error:
                 problems.append(str(error))
                 if len(problems) == _MAX_LISTED:
@@ -77,7 +82,7 @@ class Folder(Dataset):
                     recording,
                     name=name,
                     source=str(entry.path.resolve()),
-                    channels=(channel.name,),
+                    channels=tuple(listed(self.channel)) if channels[1:] else (channel.name,),
                     label=str(entry.label),
                     orders=entry.orders or orders,
                     bearing_id=entry.bearing_id,
@@ -99,6 +104,12 @@ class Folder(Dataset):
         ]
         # The same samples under another rate would no longer be alike once the rates agree.
         return distinct(recordings) if len({own.fs_hz for own in recordings}) > 1 else recordings
+
+    def _channels(self, entry: Entry, layout: Layout) -> list[Channel]:
+        options: dict[str, Any] = {"tacho": entry.tacho, "reader": self.reader, "layout": layout}
+        if len(wanted := listed(self.channel)) > 1:
+            return read_channels(entry.path, wanted, **options)
+        return [read_channel(entry.path, wanted[0] if entry.channel is None else entry.channel, **options)]
 
     def split(self, recordings: Sequence[Recording], split: Split, window: int) -> Parts:
         """Leaves out what is shorter than a window."""
@@ -137,14 +148,15 @@ def _from_subfolders(root: Path) -> list[Entry]:
     return entries
 
 
-def _from_manifest(manifest: Path, encoding: str | None) -> list[Entry]:
+def _from_manifest(manifest: Path, encoding: str | None, skip_unlabelled: bool) -> list[Entry]:
     entries = read_manifest(manifest, encoding=encoding)
-    listed = {os.path.realpath(entry.path) for entry in (Entry(manifest), *entries)}
-    unlisted = (path for path in visible_files(manifest.parent) if os.path.realpath(path) not in listed)
+    named = {os.path.realpath(entry.path) for entry in (Entry(manifest), *entries)}
+    unlisted = (path for path in visible_files(manifest.parent) if os.path.realpath(path) not in named)
     _warn_unused(list(filter(may_hold_signal, unlisted)), "not in the manifest")
     return [
         replace(entry, error=f"{manifest}, line {entry.line}: {flaw}") if (flaw := _flaw(entry)) else entry
         for entry in entries
+        if entry.label or entry.error or not skip_unlabelled
     ]
 
 
@@ -153,7 +165,7 @@ def _flaw(entry: Entry) -> str | None:
     if entry.error:
         return None
     if entry.label is None:
-        return "no label. Give every file one, in a `label` column."
+        return "no label. Give every file one, in a `label` column, or set data.skip_unlabelled=true."
     if entry.rpm == 0:
         return "the machine is stopped (0 rpm). Delete the row."
     if not os.path.isfile(entry.path):  # noqa: PTH113 (Path.is_file raises on an overlong name)
@@ -194,14 +206,14 @@ def _source(entry: Entry, root: Path) -> str:
 
 
 def _settle(
-    key: str, stated: float | None, listed: list[float | None], own: list[float | None]
+    key: str, stated: float | None, rows: list[float | None], own: list[float | None]
 ) -> list[float | None]:
     """Each file's rate or speed, from the manifest, the one value `stated` for all, or the file itself.
 
     One value can correct files that all say the same. Where they differ it cannot be right for all of
     them, so it only fills in for those that say nothing.
     """
-    said = [value for value, row in zip(own, listed, strict=True) if row is None]
+    said = [value for value, row in zip(own, rows, strict=True) if row is None]
     known = [value for value in said if value is not None]
     corrects = stated is not None and len(known) == len(said) and all(same_rate(v, known[0]) for v in known)
     if stated is not None and (other := [value for value in known if not same_rate(value, stated)]):
@@ -217,4 +229,4 @@ def _settle(
         )
     elif stated is not None and not said:
         log.warning("data.%s is not used, since the manifest gives it for every file.", key)
-    return [row or (stated if corrects else value or stated) for row, value in zip(listed, own, strict=True)]
+    return [row or (stated if corrects else value or stated) for row, value in zip(rows, own, strict=True)]

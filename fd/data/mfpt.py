@@ -21,7 +21,11 @@ _LABELS = {"baseline": NORMAL, "innerracefault": "inner", "outerracefault": "out
 class Mfpt(Dataset):
     """Whichever of the publisher's files are there, at any depth. `fs` is the rate to convert them to."""
 
+    channel: str | int | None = None  # its files have one
+
     def read(self) -> list[Recording]:
+        if isinstance(self.channel, list | tuple):
+            raise InputError("MFPT's recordings have one channel. Leave out data.channel.")
         recordings = list(self._files())
         if not recordings:
             raise InputError(

@@ -1,11 +1,11 @@
 """From recordings to the windows of each part: the split, scarcity, validation and window positions."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Protocol
 
 from fd.data.base import Dataset
-from fd.data.splits import Parts, Split, by_label, groups
+from fd.data.splits import Parts, Split, by_label, groups, set_aside
 from fd.data.training_part import carve_validation, keep_scarce
 from fd.data.windowing import (
     Windowing,
@@ -22,6 +22,7 @@ from fd.signals.recording import Machine, Recording
 from fd.storage import digest
 
 _VALIDATION_WINDOWS = 300  # per class
+_UNLABELLED_WINDOWS = 2000  # in all
 
 
 class Consumer(Protocol):
@@ -40,6 +41,7 @@ class Plan:
     train: list[Windows] = field(default_factory=list)
     validation: list[Windows] = field(default_factory=list)
     test: list[Windows] = field(default_factory=list)
+    unlabelled: list[Windows] = field(default_factory=list)  # their labels are blank
 
     def length(self, machine: Machine) -> int:
         return self.input.window(machine, self.window)
@@ -51,9 +53,15 @@ class Plan:
         return [own.recording.piece(start, start + own.length) for own in self.train for start in own.starts]
 
     def trained_on(self, recordings: Sequence[Recording]) -> list[Recording]:
-        """Those of the recordings that any training or validation signal comes from."""
-        used = {(own.name, own.label) for own in self.parts.train + self.parts.validation}
+        """Those of the recordings that any training, validation or unlabelled signal comes from."""
+        parts = self.parts
+        used = {(own.name, own.label) for own in parts.train + parts.validation + parts.unlabelled}
         return [own for own in recordings if (own.name, own.label) in used]
+
+    def without(self, names: Collection[str]) -> "Plan":
+        """With these recordings left out of the test."""
+        parts = replace(self.parts, test=[own for own in self.parts.test if own.name not in names])
+        return replace(self, parts=parts, test=[own for own in self.test if own.recording.name not in names])
 
     def describe(self, recordings: Sequence[Recording]) -> dict[str, Any]:
         """What `metrics.json` says of the data and its split."""
@@ -71,13 +79,16 @@ class Plan:
             for label in self.classes
             if label in classes
         }
+        leaky, learnt = self.parts.kind == "random_windows", self.parts.train + self.parts.validation
         return {
             "fs_hz": recordings[0].fs_hz,
             "split": self.parts.kind,
-            "leaky": self.parts.kind == "random_windows",
+            "leaky": leaky,
             "validation": bool(self.validation),
             "found": found,
             "trained_on": [digest(recording.samples) for recording in self.trained_on(recordings)],
+            "trained_bearings": sorted({own.bearing_id for own in learnt if own.bearing_id}),
+            "tested_on": [] if leaky else [digest(piece.samples) for piece in self.parts.test],
         }
 
 
@@ -89,11 +100,12 @@ def make_plan(
     input: Consumer,
     supplied: Sequence[str],
     seed: int,
+    unlabelled: float = 0.0,
 ) -> Plan:
-    """The `supplied` classes need no real training signal."""
+    """The `supplied` classes need no real training signal. `unlabelled` is a share of the test part."""
     _require_alike(recordings)
     # Before any piece is cut: the stated speed is the mean over a whole recording.
-    recordings = [input.prepare(recording) for recording in recordings]
+    recordings = [recording.each(input.prepare) for recording in recordings]
     window = windowing.samples(recordings)
     span = max(input.window(recording.machine, window) for recording in recordings)
     labels = {recording.label for recording in recordings}
@@ -108,8 +120,15 @@ def make_plan(
     leaky = split.kind == "random_windows"
     if split.validation and not leaky and {recording.label for recording in train} == set(classes):
         train, validation = carve_validation(train, span)
-    test = train if leaky else parts.test
-    plan = Plan(input, window, classes, Parts(train, test, parts.choices, validation))
+    test, aside = train if leaky else parts.test, list[Recording]()
+    if unlabelled:
+        test, aside = set_aside(test, unlabelled, span)
+        if leaky or not any(len(own) >= span for own in aside):
+            raise InputError(
+                "There is no test signal to set aside for adapt. Use another split, or more or longer "
+                "recordings."
+            )
+    plan = Plan(input, window, classes, Parts(train, test, parts.choices, validation, aside))
 
     quotas = (windowing.train_windows, windowing.test_windows)
     if leaky:
@@ -119,7 +138,7 @@ def make_plan(
         for_test = place(test, plan.length, windowing.hop, quotas[1])
     for part, windows, needed in (
         ("training", for_training, set(classes) - set(supplied)),
-        ("test", for_test, labels),
+        ("test", for_test, labels if leaky else {own.label for own in parts.test}),
     ):
         if lacking := needed - set(count_windows(windows)):
             raise InputError(
@@ -128,15 +147,19 @@ def make_plan(
                 "shorten data.window, or simulate it with waveform=physics."
             )
     for_validation = thin(place_for_training(validation, plan.length, None, None), _VALIDATION_WINDOWS)
-    return replace(plan, train=for_training, validation=for_validation, test=for_test)
+    blank = [replace(own, label="") for own in aside]
+    for_adapting = thin(place_for_training(blank, plan.length, None, None), _UNLABELLED_WINDOWS)
+    return replace(
+        plan, train=for_training, validation=for_validation, test=for_test, unlabelled=for_adapting
+    )
 
 
 def _require_alike(recordings: Sequence[Recording]) -> None:
     for recording in recordings:
-        if recording.samples.ndim != 1:
+        if recording.samples.shape[:-1] != recordings[0].samples.shape[:-1]:
             raise InputError(
-                f"{recording.name} has {len(recording.samples)} channels, and an input takes one. "
-                "Give each as a recording of its own, with Recording.channel."
+                f"{recording.name} has {len(recording.by_channel)} channel(s) and {recordings[0].name} has "
+                f"{len(recordings[0].by_channel)}. Give every recording the same."
             )
         if recording.fs_hz != recordings[0].fs_hz:
             raise InputError(

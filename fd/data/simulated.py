@@ -6,7 +6,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from fd.data.base import Dataset
+from fd.data.base import Dataset, listed
 from fd.errors import InputError, require_count, require_number
 from fd.signals.bearing import FAULTS, NORMAL
 from fd.signals.catalogue import CATALOGUE
@@ -35,6 +35,8 @@ class Simulated(Dataset):
     def __post_init__(self) -> None:
         for key, least in {"fs": 1000, "rpm": 10, "seconds": 0.1, "healthy_seconds": 0.1}.items():
             require_number(f"data.{key}", getattr(self, key), least)
+        if len(listed(self.channel)) > 1:
+            raise InputError("The simulated rig has one sensor. Leave out data.channel.")
         require_count("data.bearings", self.bearings)
         require_count("data.seed", self.seed, least=0)
         shares = self.speeds if isinstance(self.speeds, list | tuple) else ()

@@ -22,7 +22,8 @@ _GROUPS: dict[str, Callable[[Recording], str | None]] = {
     "condition": lambda recording: recording.condition,
     "recording": lambda recording: recording.name,
 }
-KINDS = (*_GROUPS, "time", "random_windows", "test_only")  # the first five run from strict to leaky
+_CHOICES = (*_GROUPS, "time", "random_windows", "test_only")
+KINDS = ("rig", *_CHOICES)  # all but the last run from strict to leaky
 Unit = frozenset[Recording]  # recordings that must stay on one side
 
 
@@ -40,6 +41,7 @@ class Parts:
     test: list[Recording]
     choices: dict[str, Choice]
     validation: list[Recording] = field(default_factory=list)
+    unlabelled: list[Recording] = field(default_factory=list)  # of the test side, to adapt to
 
     @property
     def kind(self) -> str:
@@ -65,8 +67,8 @@ class Split:
 
     def __post_init__(self) -> None:
         require_count("split.fold", self.fold, least=0)
-        if self.kind not in ("auto", *KINDS):
-            raise InputError(f"split.kind={self.kind} is unknown. Choose from auto, {', '.join(KINDS)}.")
+        if self.kind not in ("auto", *_CHOICES):
+            raise InputError(f"split.kind={self.kind} is unknown. Choose from auto, {', '.join(_CHOICES)}.")
 
     def __call__(self, recordings: Sequence[Recording], window: int) -> Parts:
         """`window` is the window length, which is also a time split's gap."""
@@ -95,10 +97,12 @@ class Split:
                     )
         return parts
 
+    def names(self) -> set[str]:
+        return set(map(str, [self.test] if isinstance(self.test, str | int | float) else self.test or []))
+
     def _named(self, recordings: Sequence[Recording]) -> tuple[str, set[str]] | None:
         """Whether `test` names bearings, conditions or recordings, and which."""
-        names = set(map(str, [self.test] if isinstance(self.test, str | int | float) else self.test or []))
-        if not names:
+        if not (names := self.names()):
             return None
         if self.kind != "auto" and self.kind not in _GROUPS:
             raise InputError(f"split.test needs split=bearing, condition or recording, not {self.kind}.")
@@ -250,3 +254,22 @@ def divide_in_time(
             recording.piece(stop + window, len(recording)),
         ]
     return [piece for piece in kept if len(piece) >= window], held
+
+
+def set_aside(
+    test: Sequence[Recording], share: float, window: int
+) -> tuple[list[Recording], list[Recording]]:
+    """What stays for the test, and `share` of it that does not: each recording's start, a window's gap away.
+
+    Of the recordings that are too short to divide, whole ones are taken in turn.
+    """
+    kept, aside, short = [], [], dict[str, bool]()
+    for own in test:
+        length = max(window, int(share * len(own)))
+        if len(own) >= length + 2 * window:
+            aside.append(own.piece(0, length))
+            kept.append(own.piece(length + window, len(own)))
+        else:
+            due = int(share * (len(short) + 1)) > int(share * len(short))
+            (aside if short.setdefault(own.origin, due) else kept).append(own)
+    return kept, _apart(aside, kept)

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fd.data.file_times import dated
-from fd.data.readers import Channel, read_channels
+from fd.data.readers import Channel
 from fd.data.readers.text import Layout
-from fd.diagnosis.batch import Speed, diagnose_channel, stated_facts
+from fd.diagnosis.batch import Speed, diagnose_channels, read_for, stated_facts
 from fd.diagnosis.opening import open_model
 from fd.diagnosis.result import Diagnosis
 from fd.diagnosis.status import assess_series
@@ -42,12 +42,17 @@ def diagnose(
     pulses: int = 1,
     **stated: Unpack[Stated],
 ) -> Diagnosis:
-    """The diagnosis of `(samples,)` of vibration, sampled at `fs` Hz like any tachometer's signal."""
-    facts, channel = stated_facts(fs, **stated), Channel.of(np.asarray(samples))
+    """The diagnosis of `(samples,)` of vibration, sampled at `fs` Hz like any tachometer's signal.
+
+    A model that reads several channels takes `(channels, samples)`.
+    """
+    facts, opened, values = stated_facts(fs, **stated), open_model(model), np.asarray(samples)
+    rows = values if opened.channels and values.ndim == 2 and len(values) <= values.shape[1] else [values]
+    channels = [Channel.of(row, str(index)) for index, row in enumerate(rows)]
     if tacho is not None:
         require_count("pulses", pulses)
-        channel = replace(channel, tacho=(Channel.of(np.asarray(tacho), "tacho"), pulses))
-    return assess_series([diagnose_channel(channel, open_model(model), facts)])[0]
+        channels = [replace(own, tacho=(Channel.of(np.asarray(tacho), "tacho"), pulses)) for own in channels]
+    return assess_series([diagnose_channels(channels, opened, facts)])[0]
 
 
 def diagnose_file(
@@ -55,7 +60,7 @@ def diagnose_file(
     model: TrainedModel | str | Path | None = None,
     *,
     fs: float | None = None,
-    channel: str | int | None = None,
+    channel: str | int | Sequence[str | int] | None = None,
     tacho: str | int | None = None,
     encoding: str | None = None,
     delimiter: str | None = None,
@@ -68,7 +73,7 @@ def diagnose_file(
     layout = Layout(encoding, delimiter, decimal, first_line, columns)
     facts = stated_facts(fs, layout=layout, **stated)
     opened, time = open_model(model), (dated(path) or [None])[0]
-    channels = read_channels(path, channel, None if tacho is None else str(tacho), layout=layout)
-    return [
-        assess_series([replace(diagnose_channel(each, opened, facts), time=time)])[0] for each in channels
-    ]
+    groups = read_for(
+        opened, path, replace(facts, channel=channel, tacho=None if tacho is None else str(tacho))
+    )
+    return [assess_series([replace(diagnose_channels(own, opened, facts), time=time)])[0] for own in groups]

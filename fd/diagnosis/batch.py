@@ -10,10 +10,12 @@ from typing import Any, cast
 from fd.data.file_times import dated
 from fd.data.manifest import Catalogue, Entry, find_manifest, read_catalogue, read_manifest
 from fd.data.readers import Channel, read_channels, signal_files
+from fd.data.readers.channel import UnknownChannel
 from fd.data.readers.text import UNSTATED, Layout
 from fd.diagnosis.cache import DiagnosisCache
 from fd.diagnosis.limits import LENIENT, Limits, resolve_limits
 from fd.diagnosis.result import Diagnosis, Failure, Result
+from fd.diagnosis.stacked import diagnose_together
 from fd.diagnosis.verdict import diagnose_recording
 from fd.errors import InputError, require_within
 from fd.models.trained import TrainedModel
@@ -33,7 +35,7 @@ class Facts:
     fs_hz: float | None = None
     rpm: Speed | None = None
     bearings: tuple[Bearing, ...] = ()
-    channel: str | int | None = None
+    channel: str | int | Sequence[str | int] | None = None
     unit: str | None = None
     rpm_exact: bool = False
     tacho: str | None = None  # CHANNEL or CHANNEL:PULSES
@@ -91,11 +93,41 @@ def stated_facts(
     return Facts(fs, rpm, bearings, unit=unit, rpm_exact=rpm_exact, limits=level, layout=layout)
 
 
-def diagnose_channel(channel: Channel, model: TrainedModel, facts: Facts) -> Diagnosis:
-    recording, notes = stated_recording(channel, facts)
-    diagnosis = diagnose_recording(recording, model, channel.source, channel.name, facts.bearings)
-    notes += diagnosis.notes
-    return replace(diagnosis, channel_index=channel.index, notes=tuple(notes), limits=facts.limits or LENIENT)
+def read_for(model: TrainedModel, path: Path | str, facts: Facts) -> list[list[Channel]]:
+    """The file's channels, in the groups that the model takes together."""
+    if not model.channels:
+        if isinstance(facts.channel, list | tuple):
+            raise InputError(f"{path}: this model reads one channel at a time. Name one, or none for all.")
+        return [[own] for own in read_channels(path, facts.channel, facts.tacho, layout=facts.layout)]
+    wanted = _listed(model.channels if facts.channel is None else facts.channel)
+    try:
+        return [read_channels(path, wanted, facts.tacho, layout=facts.layout)]
+    except UnknownChannel as error:
+        raise InputError(
+            f"{error} The model reads {model.reading}: name them in that order with --channel A,B."
+        ) from error
+
+
+def _listed(channel: str | int | Sequence[str | int]) -> list[str | int]:
+    if isinstance(channel, str):
+        return [name.strip() for name in channel.split(",")]
+    return [channel] if isinstance(channel, int) else list(channel)
+
+
+def diagnose_channels(channels: Sequence[Channel], model: TrainedModel, facts: Facts) -> Diagnosis:
+    """Of one channel, or of as many as the model reads together."""
+    first, names = channels[0], [own.name for own in channels]
+    if len(set(names)) != len(names) or len(names) != (len(model.channels) or 1):
+        raise InputError(
+            f"{first.source}: the model reads {model.reading}, not {', '.join(names)}. Give it those."
+        )
+    recordings, notes = zip(*(stated_recording(own, facts) for own in channels), strict=True)
+    if model.channels:
+        diagnosis = diagnose_together(recordings, model, first.source, names, facts.bearings)
+    else:
+        diagnosis = diagnose_recording(recordings[0], model, first.source, first.name, facts.bearings)
+    told = (*notes[0], *diagnosis.notes)
+    return replace(diagnosis, channel_index=first.index, notes=told, limits=facts.limits or LENIENT)
 
 
 def stated_recording(channel: Channel, facts: Facts) -> tuple[Recording, list[str]]:
@@ -143,6 +175,8 @@ def diagnose_entry(
     file = str(entry.path)
     if entry.error:
         return [Failure(file, entry.error)]
+    if model.channels and "," not in (entry.channel or ""):  # as in training, where the list won too
+        entry = replace(entry, channel=None)
     try:
         facts = facts.under(entry)
     except InputError as error:
@@ -165,18 +199,18 @@ def diagnose_entry(
 
 def _diagnose_file(path: Path, model: TrainedModel, facts: Facts) -> Iterator[Result]:
     try:
-        channels = read_channels(path, facts.channel, facts.tacho, layout=facts.layout)
+        groups = read_for(model, path, facts)
     except InputError as error:
         yield Failure(str(path), str(error))
         return
     errors = set()
-    for channel in channels:
+    for channels in groups:
         try:
-            yield diagnose_channel(channel, model, facts)
+            yield diagnose_channels(channels, model, facts)
         except InputError as error:
             if str(error) not in errors:  # a missing rate is one problem, however many channels lack it
                 errors.add(str(error))
-                yield Failure(str(path), str(error), channel.name)
+                yield Failure(str(path), str(error), "+".join(own.name for own in channels))
 
 
 def list_entries(

@@ -34,33 +34,33 @@ def profile(recordings: Sequence[Recording]) -> dict[str, Tensor]:
     ]
     if not classes:
         return {}
-    fs_hz = classes[0][0].fs_hz
-    bins = int(_SHARE_OF_BAND * len(average_spectrum(classes[0][0], _FRAME).hz))
-    signatures = [
-        np.stack([_signature(recording, fs_hz, bins) for recording in members]) for members in classes
-    ]
-    among_peers = np.concatenate(list(map(_among_peers, classes, signatures)))
-    # Training recordings that hardly resemble each other, as from a whole fleet, ask less of a new one.
-    limit = min(_LEAST_RESEMBLANCE, 0.9 * np.quantile(among_peers, 0.1))
-    speeds = [recording.rpm or 0.0 for recording in recordings]
-    return {
-        "signatures": torch.from_numpy(np.concatenate(signatures)).float(),
-        "limit": torch.tensor(limit),
-        "fs_hz": torch.tensor(fs_hz),
-        "rpm": torch.tensor([min(speeds), max(speeds)]),
-    }
+    first, speeds = classes[0][0], [recording.rpm or 0.0 for recording in recordings]
+    kept = {"fs_hz": torch.tensor(first.fs_hz), "rpm": torch.tensor([min(speeds), max(speeds)])}
+    bins = int(_SHARE_OF_BAND * len(average_spectrum(first.channel(0), _FRAME).hz))
+    for channel in range(len(first.by_channel)):
+        heard = [[recording.channel(channel) for recording in members] for members in classes]
+        signatures = [np.stack([_signature(own, first.fs_hz, bins) for own in members]) for members in heard]
+        among_peers = np.concatenate(list(map(_among_peers, heard, signatures)))
+        # Training recordings that hardly resemble each other, as from a whole fleet, ask less of a new one.
+        limit = min(_LEAST_RESEMBLANCE, 0.9 * np.quantile(among_peers, 0.1))
+        kept[f"signatures{channel or ''}"] = torch.from_numpy(np.concatenate(signatures)).float()
+        kept[f"limit{channel or ''}"] = torch.tensor(limit)
+    return kept
 
 
 def resemblance(profile: dict[str, Tensor], recording: Recording) -> tuple[float, float] | None:
     """A recording's correlation with the nearest training recording, and the least that is expected.
 
-    None if the model saw no real signal.
+    Of several channels, that of the one that falls shortest. None if the model saw no real signal.
     """
     if "fs_hz" not in profile:
         return None
-    signatures = profile["signatures"].numpy()
-    signature = _signature(recording, float(profile["fs_hz"]), signatures.shape[1])
-    return float((signatures @ signature).max()), float(profile["limit"])
+    each = []
+    for channel, own in enumerate(recording.by_channel):
+        signatures = profile[f"signatures{channel or ''}"].numpy()
+        signature = _signature(own, float(profile["fs_hz"]), signatures.shape[1])
+        each.append((float((signatures @ signature).max()), float(profile[f"limit{channel or ''}"])))
+    return min(each, key=lambda pair: pair[0] - pair[1])
 
 
 def usual_speed(profile: dict[str, Tensor]) -> float | None:

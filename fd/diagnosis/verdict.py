@@ -61,15 +61,33 @@ class Hearing:
         return Judgement(UNCERTAIN, reasons, evidence, self.standing or bool(impacts))
 
 
+@dataclass(frozen=True, eq=False)
+class Company:
+    """For a model that reads several channels, of which the one in hand gives the evidence."""
+
+    channels: Recording  # all of them
+    problems: Sequence[str]  # of the others
+
+    def like(self, own: Recording) -> Recording:
+        return replace(self.channels.at_rpm(own.rpm), orders=own.orders, rpm_error=own.rpm_error)
+
+
 def diagnose_recording(
-    stated: Recording, model: TrainedModel, file: str, channel: str, bearings: Sequence[Bearing] = ()
+    stated: Recording,
+    model: TrainedModel,
+    file: str,
+    channel: str,
+    bearings: Sequence[Bearing] = (),
+    company: Company | None = None,
 ) -> Diagnosis:
     """Judged against each of `bearings`, which lie near the sensor, in place of the recording's own."""
     recording, problems, notes = repaired(stated)
     outcomes = []
     candidates: Sequence[tuple[str | None, Orders | None]] = bearings or [(None, stated.orders)]
     for name, orders in candidates:
-        hearings = [hear(each, model, problems) for each in _at_each_speed(replace(recording, orders=orders))]
+        hearings = [
+            hear(each, model, problems, company) for each in _at_each_speed(replace(recording, orders=orders))
+        ]
         outcomes.append((*_settled([(hearing, hearing.judged(model)) for hearing in hearings]), name))
     hearing, judgement, bearing = max(outcomes, key=lambda outcome: _claim(model, *outcome[:2]))
     for _, other, name in outcomes:
@@ -103,7 +121,9 @@ def diagnose_recording(
     )
 
 
-def hear(stated: Recording, model: TrainedModel, problems: Sequence[str] = ()) -> Hearing:
+def hear(
+    stated: Recording, model: TrainedModel, problems: Sequence[str] = (), company: Company | None = None
+) -> Hearing:
     """`problems` are reasons to withhold a verdict that are known already."""
     none = np.empty((0, len(model.classes)))
     if stated.rpm == 0:
@@ -112,11 +132,11 @@ def hear(stated: Recording, model: TrainedModel, problems: Sequence[str] = ()) -
         )
     recording = completed(model, stated)
     unable = lacking(model, recording) or too_slow(model, recording) or too_short(model, recording)
-    stranger = None if unable else unfamiliar(model, stated)
+    stranger = None if unable else unfamiliar(model, company.like(stated) if company else stated)
     survey = Survey(stated if unable or stranger else recording)
     if survey.is_brief:
         return Hearing(survey, none, [unable or f"{len(stated)} samples are too short to judge the bearing."])
-    problems = [*problems, *signal_problems(survey)]
+    problems = [*problems, *signal_problems(survey), *(company.problems if company else ())]
     signal = signal_state(survey, problems)
     if reasons := [*problems, *filter(None, [unable])] or list(
         filter(None, [unsteady(model, survey) or stranger])
@@ -127,7 +147,8 @@ def hear(stated: Recording, model: TrainedModel, problems: Sequence[str] = ()) -
             Survey(replace(survey.steady, rpm=rpm, rpm_error=RPM_ERROR)).evidence(None, THRESHOLDS).standing
         )
         return Hearing(survey, none, [_contradiction(survey, rpm, standing)], signal, bool(standing))
-    windows = _predict(model, survey.steady if reads_orders(model) else at_steady_speed(recording))
+    heard = survey.steady if reads_orders(model) else at_steady_speed(recording)
+    windows = _predict(model, company.like(heard).each(at_steady_speed) if company else heard)
     best = model.classes[model.pool(windows).argmax()]
     # Tones and noise are never a bearing fault. A user's own class, such as unbalance, may be just that.
     if best != NORMAL and (best in FAULTS or not model.profile) and lifeless(survey):

@@ -17,6 +17,16 @@ def split_label(kind: str) -> str:
     return f"{kind} (leaky)" if kind == "random_windows" else kind
 
 
+def protocol_label(metrics: Mapping[str, Any]) -> str:
+    """The split, and whether the model had unlabelled signal from the test side."""
+    mark = " (used unlabelled target signal)" if metrics.get("used_unlabelled_target") else ""
+    return split_label(metrics["split"]) + mark
+
+
+def interval(metrics: Mapping[str, Any], key: str) -> str:
+    return " to ".join(map(percent, metrics.get("intervals", {}).get(key, ())))
+
+
 def percent(fraction: float | None, digits: int = 1) -> str:
     return "–" if fraction is None else f"{100 * fraction:.{digits}f}%"
 

@@ -1,8 +1,9 @@
 """Makes a test set for a saved model from data that it was not trained for."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from fd.data.copies import fingerprint, load_fingerprints, shared
 from fd.data.plan import Plan
@@ -14,11 +15,19 @@ from fd.signals.recording import Recording
 from fd.signals.resample import convert
 from fd.storage import digest
 
+FINGERPRINTS = "trained_on.npz"
 
-def unseen(
-    recordings: list[Recording], model: TrainedModel, digests: Collection[str], fingerprints: Path
-) -> list[Recording]:
-    """Those that share no signal with the model's training recordings, of which these two were kept."""
+
+def digests_of(metrics: Mapping[str, Any]) -> set[str]:
+    """Of the recordings that a run learnt from, itself or through the run that it started from."""
+    return {*metrics["trained_on"], *metrics.get("trained_on_before", ())}
+
+
+def seen_in_training(
+    recordings: Sequence[Recording], model: TrainedModel, run: Path, metrics: Mapping[str, Any]
+) -> set[Recording]:
+    """Those that share signal with the training recordings of the run with this folder and these metrics."""
+    digests, fingerprints = digests_of(metrics), run / FINGERPRINTS
     seen = {own for own in recordings if digest(own.samples) in digests}
     if fingerprints.is_file():
         # As it was read, in case its rate is stated otherwise now, and at the model's rate.
@@ -28,6 +37,10 @@ def unseen(
         seen |= {recordings[index % len(recordings)] for index, _, _ in matches}
     else:
         print("This run has no fingerprints of its training signal, so only exact copies are left out.")
+    return seen
+
+
+def unseen(recordings: Sequence[Recording], seen: Collection[Recording]) -> list[Recording]:
     if len(seen) == len(recordings):
         raise InputError(
             "The run trained on every one of these recordings. Leave out data= to use its test part."
@@ -37,7 +50,7 @@ def unseen(
     return [own for own in recordings if own not in seen]
 
 
-def plan_for_testing(recordings: list[Recording], model: TrainedModel, windowing: Windowing) -> Plan:
+def plan_for_testing(recordings: Sequence[Recording], model: TrainedModel, windowing: Windowing) -> Plan:
     """The data's own speed and bearing are used, never the training bearing's."""
     if model.bandwidth_hz and recordings[0].fs_hz / 2 < model.bandwidth_hz:
         raise InputError(

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -13,18 +13,11 @@ from fd.data.windowing import Windowing, Windows
 from fd.errors import InputError
 from fd.evaluation.labels import SCORE_TITLES
 from fd.evaluation.metrics import classification_scores, fit_temperature, verdict_counts
+from fd.evaluation.predictions import Predictions, write_predictions
+from fd.evaluation.uncertainty import Resampled
 from fd.models.base import Examples
 from fd.models.trained import TrainedModel
 from fd.signals.noise import add_noise
-from fd.storage import atomic
-
-
-@dataclass(frozen=True, eq=False)
-class Predictions:
-    probabilities: np.ndarray  # (windows, classes)
-    labels: np.ndarray  # (windows,)
-    verdicts: list[dict[str, Any]]  # one for each recording
-    recordings: np.ndarray  # (windows,): each one's place among the verdicts
 
 
 def predict(
@@ -42,14 +35,14 @@ def predict(
         for batch in own.batches():
             if snr_db is not None:
                 batch = replace(batch, samples=add_noise(batch.samples, snr_db, rng))
-            pieces[own.recording.name, own.recording.label].append(model.predict_batch(batch))
+            pieces[batch.source, batch.label, own.recording.bearing_id].append(model.predict_batch(batch))
     recordings = {key: np.concatenate(batches) for key, batches in pieces.items()}
     verdicts = [
-        {"name": name, "label": label, "verdict": model.classes[int(model.pool(windows).argmax())]}
-        for (name, label), windows in recordings.items()
+        {"name": name, "label": label, "bearing": bearing, "verdict": model.classes[model.pool(own).argmax()]}
+        for (name, label, bearing), own in recordings.items()
     ]
     places = np.repeat(np.arange(len(recordings)), [len(windows) for windows in recordings.values()])
-    labels = np.array([model.classes.index(label) for _, label in recordings])[places]
+    labels = np.array([model.classes.index(label) for _, label, _ in recordings])[places]
     return Predictions(np.concatenate(list(recordings.values())), labels, verdicts, places)
 
 
@@ -68,12 +61,16 @@ def score_test_part(
 ) -> dict[str, Any]:
     """The probabilities go to the folder's `predictions.npz`. `own` names functions that give more scores."""
     called = predict(model, test, noise.test_snr_db, seed)
-    with atomic(folder / "predictions.npz") as draft:
-        np.savez(draft, probabilities=called.probabilities, labels=called.labels, classes=model.classes)
-    metrics = score(called, model.classes)
+    metrics, noisy = score(called, model.classes), None
     if noise.stress_snr_db is not None:
-        noisy = score(predict(model, test, noise.stress_snr_db, seed), model.classes)
-        metrics["noisy_balanced_accuracy"] = noisy["balanced_accuracy"]
+        noisy = predict(model, test, noise.stress_snr_db, seed)
+        metrics["noisy_balanced_accuracy"] = score(noisy, model.classes)["balanced_accuracy"]
+    write_predictions(folder, columns := called.columns(model.classes, noisy))
+    resampled = Resampled([columns])
+    metrics["intervals"] = {
+        key: own for key, own in resampled.intervals().items() if metrics[key] is not None
+    }
+    metrics["resampled"] = f"{len(resampled.units)} {resampled.kind}"
     for name, settings in (own or {}).items():
         metrics.setdefault("own_scores", {}).update(call(f"scores.{name}", settings, called))
     return metrics
@@ -83,5 +80,5 @@ def calibrate(model: TrainedModel, validation: Examples) -> tuple[TrainedModel, 
     """The model with its temperature, and its `validation_` scores."""
     called = np.concatenate([model.predict_inputs(inputs) for inputs in validation.inputs.split(256)])
     scores = classification_scores(called, labels := validation.labels.numpy(), model.classes)
-    named = {f"validation_{key}": scores[key] for key in SCORE_TITLES if key in scores}
+    named = {f"validation_{key}": scores[key] for key in (*SCORE_TITLES, "fault_auroc") if key in scores}
     return replace(model, temperature=fit_temperature(called, labels)), named

@@ -1,13 +1,13 @@
 """How like real signal the generated signal is, beside a control: noise with the recording's spectrum."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import torch
 from scipy.signal import correlate
 from torch import Tensor
 
-from fd.augment.takes import Clip
+from fd.augment.takes import Clip, Played
 from fd.evaluation.quality import Scores, mean_scores, mmd, told_apart, with_control
 from fd.inputs.spectrum import Spectrum
 from fd.signals.excitation import coloured
@@ -15,11 +15,11 @@ from fd.signals.recording import Recording
 
 _WINDOW, _MOST = 2048, 128  # samples, and windows of each class
 _FEATURES, _SPECTRUM = Spectrum(segment=256), Spectrum(segment=256, bands=0)
-Played = Mapping[str, Sequence[tuple[Clip, Recording]]]
 
 
 def comparable(pairs: Sequence[tuple[Clip, Recording]]) -> Sequence[tuple[Clip, Recording]]:
-    """Those at a condition where the class was recorded, if there are any."""
+    """The first channel of those at a condition where the class was recorded, if there are any."""
+    pairs = [(clip, own.channel(0)) for clip, own in pairs]
     return [own for own in pairs if own[0].background is None and own[0].factor == 1] or pairs
 
 

@@ -1,4 +1,4 @@
-"""A sweep's table: one row for each setting, with the mean and deviation over its seeds and folds."""
+"""A sweep's table: one row for each setting, with its scores' means, deviations and intervals."""
 
 import statistics
 from collections import defaultdict
@@ -8,10 +8,14 @@ from pathlib import Path
 from typing import Any
 
 from fd.data.splits import KINDS
-from fd.evaluation.labels import SCORE_TITLES, data_label, split_label
+from fd.evaluation.labels import SCORE_TITLES, data_label, protocol_label
+from fd.evaluation.predictions import read_predictions
+from fd.evaluation.uncertainty import Resampled
 
 REPEATS = ("seed", "split.fold")
 FRACTIONS = (*SCORE_TITLES, "fault_auroc")
+CHOOSING = "validation_balanced_accuracy"
+_VALIDATION = [f"validation_{key}" for key in FRACTIONS if not key.startswith("noisy")]
 _COUNTS = ("right", "wrong", "missed", "false_alarms", "healthy")
 Row = dict[str, Any]
 
@@ -46,11 +50,36 @@ def group(outcomes: Sequence[Outcome]) -> dict[tuple[str, ...], list[Outcome]]:
     return dict(settings)
 
 
-def summarise(outcomes: Sequence[Outcome]) -> list[Row]:
-    keys = varied_keys(outcomes)
-    return [
-        dict(zip(keys, values, strict=True)) | _row(members) for values, members in group(outcomes).items()
-    ]
+def summarise(outcomes: Sequence[Outcome], tested: str = "balanced_accuracy") -> list[Row]:
+    """Among the rows that were tested on the same bearings, each one's `tested` score is compared with the
+    first's, and validation chooses the best.
+    """
+    keys, rows = varied_keys(outcomes), []
+    peers: dict[tuple[str, ...], list[tuple[Row, Resampled]]] = defaultdict(list)
+    for values, members in group(outcomes).items():
+        rows.append(row := dict(zip(keys, values, strict=True)) | _row(members))
+        runs = [read_predictions(outcome.folder) for outcome in members if outcome.metrics]
+        if runs and all("bearings" in run for run in runs):  # fd 0.1.0 did not store them
+            resampled = Resampled(runs)
+            peers[row["dataset"], *resampled.units].append((row, resampled))
+            for key, (low, high) in resampled.intervals().items():
+                row |= {f"{key}_ci_low": low, f"{key}_ci_high": high} if key in row else {}
+            row["resampled"] = f"{len(resampled.units)} {resampled.kind}"
+        row |= {"p_value": None, "best": None}
+    for (_, first), *others in peers.values():
+        for row, resampled in others:
+            row["p_value"] = resampled.p_value(first, tested)
+    for compared in ([row for row, _ in own] for own in peers.values() if len(own) > 1):
+        if all(row[CHOOSING] is not None for row in compared):
+            max(compared, key=lambda row: row[CHOOSING])["best"] = "yes"
+    return rows
+
+
+def leading(scores: Sequence[str]) -> str:
+    """The one of the scores shown that gets its interval shown too, and is tested."""
+    return next(
+        (key for key in ("balanced_accuracy", *scores) if key in scores and key in FRACTIONS), "accuracy"
+    )
 
 
 def _row(members: Sequence[Outcome]) -> Row:
@@ -60,9 +89,12 @@ def _row(members: Sequence[Outcome]) -> Row:
         return row
     first = done[0][1]
     row["dataset"] = data_label(first)
-    row["split_used"] = split_label(max((metrics["split"] for _, metrics in done), key=KINDS.index))
+    row["split_used"] = protocol_label(
+        max((own for _, own in done), key=lambda own: KINDS.index(own["split"]))
+    )
+    row[CHOOSING] = None
     done = [(seed, metrics | metrics.get("own_scores", {})) for seed, metrics in done]
-    for key in (*FRACTIONS, *first.get("own_scores", ())):
+    for key in (*FRACTIONS, *first.get("own_scores", ()), *_VALIDATION):
         by_seed = defaultdict(list)
         for seed, metrics in done:
             if metrics.get(key) is not None:
@@ -87,6 +119,8 @@ def _deviation(values: Sequence[float]) -> float | None:
 
 def cell(row: Mapping[str, Any], key: str, reference: bool = False) -> str:
     """A value as it is shown: a score in percent with its deviation, any other number to three figures."""
+    if key.endswith("_ci") and row.get(f"{key}_low") is not None:
+        return f"{100 * row[f'{key}_low']:.1f} to {100 * row[f'{key}_high']:.1f}"
     value = row.get(key)
     if value is None or isinstance(value, str):
         return value or "-"
@@ -95,6 +129,8 @@ def cell(row: Mapping[str, Any], key: str, reference: bool = False) -> str:
         return f"{100 * value:.1f}" + (f" ± {100 * deviation:.1f}" if deviation is not None else "")
     if reference:
         return f"{value:g}"
+    if key == "p_value":
+        return f"{value:.3f}" if value >= 0.001 else "under 0.001"
     return f"{value:.0f}" if abs(value) >= 100 else f"{value:.3g}"
 
 
@@ -108,11 +144,28 @@ def table(
             return pivot(rows, others, scores[0])
         if not others and all("__" in row["case"] for row in rows):
             return grid(rows, scores[0], references)
-    optional = ("failed", *scores, "noisy_balanced_accuracy", *references, "seconds")
-    present = [key for key in optional if any(row.get(key) or (key in scores and key in row) for row in rows)]
+    shown = [key for key in scores if any(key in row for row in rows)]
+    if (lead := leading(scores)) in shown:
+        shown.insert(shown.index(lead) + 1, f"{lead}_ci")
+    optional = (
+        "failed",
+        *shown,
+        "noisy_balanced_accuracy",
+        "p_value",
+        CHOOSING,
+        "best",
+        *references,
+        "seconds",
+    )
+    present = [key for key in optional if key in shown or any(row.get(key) for row in rows)]
     columns = list(dict.fromkeys([*keys, "dataset", "split_used", "runs", *present]))
-    header = [SCORE_TITLES.get(key, key if key in keys else key.replace("_", " ")) for key in columns]
+    header = [key if key in keys else heading(key) for key in columns]
     return [header, *([cell(row, key, key in references) for key in columns] for row in rows)]
+
+
+def heading(key: str) -> str:
+    own = {"fault_auroc": "fault AUROC", "split_used": "split", "dataset": "data", "p_value": "p"}
+    return "95% interval" if key.endswith("_ci") else (SCORE_TITLES | own).get(key, key.replace("_", " "))
 
 
 def grid(rows: Sequence[Row], score: str, references: Sequence[str]) -> list[list[str]]:

@@ -26,12 +26,18 @@ class Input:
     def __call__(self, windows: Tensor, machine: Machine) -> Tensor:
         raise NotImplementedError
 
+    def stacked(self, windows: Tensor, machine: Machine) -> Tensor:
+        """Also takes `(batch, channels, samples)`, and joins the channels' results along their first axis."""
+        if windows.ndim == 2:
+            return self(windows, machine)
+        return torch.cat([self(own.contiguous(), machine) for own in windows.unbind(1)], dim=1)
+
     def window(self, machine: Machine, samples: int) -> int:
         """The window length on this machine, given the configured one."""
         return samples
 
     def prepare(self, recording: Recording) -> Recording:
-        """Work done once per recording, before it is cut."""
+        """Work done once for each channel of a recording, before it is cut."""
         return at_steady_speed(recording)
 
 

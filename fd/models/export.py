@@ -11,7 +11,7 @@ import torch
 from torch import Tensor, nn
 
 from fd.components import title
-from fd.errors import InputError
+from fd.errors import InputError, missing_extra
 from fd.models.network import Network
 from fd.models.trained import TrainedModel
 from fd.storage import atomic
@@ -45,9 +45,7 @@ def export_onnx(model: TrainedModel, target: str | Path) -> float:
         import onnxruntime
         import onnxscript  # noqa: F401 (torch's exporter needs it)
     except ImportError as error:
-        raise InputError(
-            f'ONNX export needs {error.name}. In the checkout, run: pip install ".[onnx]"'
-        ) from error
+        raise missing_extra("ONNX export", "onnx", error) from error
 
     network = _Probabilities(model).eval()
     inputs = torch.rand(7, *model.classifier.task.shape, generator=torch.Generator().manual_seed(0))
@@ -67,6 +65,7 @@ def export_onnx(model: TrainedModel, target: str | Path) -> float:
         "fs_hz": model.fs_hz,
         "bandwidth_hz": model.bandwidth_hz,
         "window": model.window,
+        "channels": model.channels,
         "input": dict(model.input_settings),
     }
     for node in program.model.graph.all_nodes():

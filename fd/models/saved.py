@@ -38,6 +38,7 @@ def save_model(model: TrainedModel, folder: Path) -> None:
         "model": model.model_settings,
         "temperature": model.temperature,
         "simulated": model.simulated,
+        "channels": model.channels,
     }
     profile = {_PROFILE + key: value for key, value in model.profile.items()}
     save_bundle(folder, "model", description, model.classifier.state_dict() | profile)
@@ -53,7 +54,7 @@ def load_model(folder: str | Path, trust: Collection[str] = ()) -> TrainedModel:
 
     def restore(description: dict[str, Any], tensors: dict[str, Tensor]) -> TrainedModel:
         require_trust(folder, [description["input"], description["model"]], trust)
-        return _restore({"simulated": _ran_on_simulated(own.parent)} | description, tensors)
+        return _restore({"simulated": _ran_on_simulated(own.parent), "channels": []} | description, tensors)
 
     return load_bundle(own, "model", restore)
 
@@ -91,6 +92,7 @@ def _restore(description: dict[str, Any], tensors: dict[str, Tensor]) -> Trained
         temperature=description["temperature"] and float(description["temperature"]),
         profile=profile,
         simulated=description["simulated"],
+        channels=tuple(description["channels"]),
     )
 
 
@@ -110,3 +112,7 @@ def _check(description: dict[str, Any], own_windows: bool) -> None:
             require_within(key, description[key], bounds)
     if not isinstance(description["simulated"], bool):
         raise InputError(f"simulated is {description['simulated']!r}. Give true or false.")
+    channels = description["channels"]
+    picks = isinstance(channels, list) and all(isinstance(own, str | int) for own in channels)
+    if not picks or len(channels) == 1:
+        raise InputError(f"channels is {channels}. Give the names or numbers of two or more, or [] for one.")

@@ -30,16 +30,30 @@ class TrainedModel:
     temperature: float | None = None  # fitted on validation data; None: the probabilities are uncalibrated
     profile: dict[str, Tensor] = field(default_factory=dict)  # what the training signal looked like
     simulated: bool = False  # it has seen no real signal, so its calibration says nothing of any
+    channels: tuple[str | int, ...] = ()  # if it reads several together: what picks each from a file
 
     @cached_property
     def input(self) -> Input:
         return build(Input, self.input_settings)
 
+    @property
+    def reading(self) -> str:
+        """Its channels, for messages."""
+        return (
+            f"{len(self.channels)} channels together ({', '.join(map(str, self.channels))})"
+            if self.channels
+            else "one channel"
+        )
+
     def prepare(self, recording: Recording) -> Recording:
         """The recording at the model's rate and bandwidth, ready to be cut."""
+        if (count := len(recording.by_channel)) != (len(self.channels) or 1):
+            raise InputError(
+                f"{recording.name} has {count} channel(s), and the model reads {self.reading}. Give it those."
+            )
         if self.fs_hz is not None:
             recording = convert(recording, self.fs_hz, self.bandwidth_hz)
-        return self.input.prepare(recording)
+        return recording.each(self.input.prepare)
 
     def window_length(self, prepared: Recording) -> int:
         return self.input.window(prepared.machine, self.window)
@@ -53,7 +67,7 @@ class TrainedModel:
     def predict_batch(self, batch: Batch) -> np.ndarray:
         weight = next(self.classifier.parameters(), torch.empty(0))
         windows = torch.from_numpy(batch.samples).to(weight.device)
-        inputs, shape = self.input(windows, batch.machine), tuple(self.classifier.task.shape)
+        inputs, shape = self.input.stacked(windows, batch.machine), tuple(self.classifier.task.shape)
         if windows.shape[-1] == self.window and inputs.shape[1:] != shape:
             raise InputError(
                 f"The window and input in the model's model.json give shape {tuple(inputs.shape[1:])}, but "

@@ -9,7 +9,15 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from fd.evaluation.labels import SCORE_TITLES, data_label, percent, split_label, untested
+from fd.evaluation.labels import (
+    SCORE_TITLES,
+    data_label,
+    interval,
+    percent,
+    protocol_label,
+    split_label,
+    untested,
+)
 
 
 def _console() -> Console:
@@ -31,6 +39,8 @@ def show_table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
 
 def show_data(overview: Mapping[str, Any]) -> None:
     say(f"Data: {data_label(overview)}, at {overview['fs_hz']:g} Hz")
+    if overview.get("notice"):
+        say(overview["notice"])
     show_table(
         ("class", "recordings", "seconds", "trained on (s)", "bearings", "split", "why"),
         (
@@ -63,7 +73,10 @@ def show_scores(metrics: Mapping[str, Any], folder: Path) -> None:
     titles = {key: title for key, title in SCORE_TITLES.items() if key in metrics}
     show_table(
         ("data", "split", *titles.values()),
-        [(data_label(metrics), split_label(metrics["split"]), *(percent(metrics[key]) for key in titles))],
+        [
+            (data_label(metrics), protocol_label(metrics), *(percent(metrics[key]) for key in titles)),
+            ("95% interval", f"of {metrics['resampled']}", *(interval(metrics, key) for key in titles)),
+        ],
     )
     if warning := untested(metrics):
         say(warning)

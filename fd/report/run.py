@@ -4,10 +4,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from matplotlib.figure import Figure
 from torch import Tensor
 
-from fd.evaluation.labels import SCORE_TITLES, data_label, split_label, untested
-from fd.evaluation.signal_quality import Played
+from fd.augment.takes import Played
+from fd.evaluation.labels import SCORE_TITLES, data_label, interval, protocol_label, split_label, untested
 from fd.report import figures
 from fd.report.page import write_page
 from fd.report.samples import sample_figures
@@ -19,13 +20,16 @@ def write_run_report(
     real: Mapping[str, Tensor],
     generated: Mapping[str, Tensor],
     played: Played,
+    explanation: Mapping[str, Figure],
 ) -> None:
     """`real` and `generated` are training inputs by class, and `played` signal. Each may be empty."""
-    split = split_label(metrics["split"])
+    split = protocol_label(metrics)
     drawn = {
         "confusion": figures.confusion_matrix(metrics["confusion"], metrics["classes"], f"split: {split}")
     }
-    figures.save_png(drawn["confusion"], folder / "confusion.png")
+    drawn |= explanation
+    for name, figure in drawn.items():
+        figures.save_png(figure, folder / f"{name}.png")
     if metrics["curves"]:
         drawn["curves"] = figures.learning_curves(metrics["curves"])
     if real:
@@ -38,6 +42,8 @@ def write_run_report(
         figures=drawn,
         titles=titles,
         split_label=split_label,
+        protocol_label=protocol_label,
+        interval=interval,
         untested=untested,
         data_label=data_label,
     )

@@ -11,8 +11,8 @@ from matplotlib.figure import Figure
 from matplotlib.image import imsave
 from torch import Tensor
 
+from fd.augment.takes import Played
 from fd.evaluation.quality import Scores
-from fd.evaluation.signal_quality import Played
 from fd.report import figures
 from fd.report.console import say, show_table
 from fd.report.page import write_page
@@ -55,7 +55,7 @@ def write_signals(folder: Path, played: Played) -> None:
             (draft / _subfolder(name, index)).mkdir(parents=True)
             for number, (_, own) in enumerate(pairs):
                 path = f"{_subfolder(name, index)}/{number:04}.wav"
-                soundfile.write(draft / path, own.samples, round(own.fs_hz), "FLOAT")
+                soundfile.write(draft / path, own.samples.T, round(own.fs_hz), "FLOAT")
                 orders = own.orders and " ".join(f"{order:.5g}" for order in astuple(own.orders))
                 rows.append(
                     {

@@ -6,7 +6,8 @@ import numpy as np
 from matplotlib.figure import Figure
 from scipy.signal import hilbert, welch
 
-from fd.evaluation.signal_quality import Played, comparable
+from fd.augment.takes import Played
+from fd.evaluation.signal_quality import comparable
 from fd.report.page import COLOURS, figure_style, plain
 from fd.signals.recording import Recording
 

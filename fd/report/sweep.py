@@ -8,12 +8,24 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
-from fd.evaluation.labels import SCORE_TITLES
-from fd.evaluation.summary import Outcome, Row, group, references, summarise, table, varied_keys
+from fd.evaluation.summary import (
+    CHOOSING,
+    Outcome,
+    Row,
+    cell,
+    group,
+    heading,
+    leading,
+    references,
+    summarise,
+    table,
+    varied_keys,
+)
 from fd.report import figures
 from fd.report.console import say, show_table
 from fd.report.page import figure_style, plain, write_page
-from fd.storage import write_csv
+from fd.report.tables import latex, markdown
+from fd.storage import write_csv, write_text
 
 _QUALITY = ("real_vs_generated", "envelope_gap", "mmd", "kl", "train_on_generated", "ssim", "correlation")
 _SHEET_COLUMNS = 5
@@ -22,13 +34,19 @@ _SHEET_COLUMNS = 5
 def summarise_sweep(
     folder: Path, outcomes: Sequence[Outcome], title: str, metrics: Sequence[str], two_way: bool
 ) -> None:
-    """Writes `summary.csv`, the plot and the report, and prints the table. `metrics` are the scores shown."""
-    rows = summarise(outcomes)
+    """Writes the summary's files and prints its table. `metrics` are the scores shown."""
+    rows, keys = summarise(outcomes, leading(metrics)), varied_keys(outcomes)
     write_csv(folder / "summary.csv", rows)
-    shown = table(rows, varied_keys(outcomes), metrics, two_way, references(outcomes))
-    _write_report(folder, title, outcomes, rows, metrics, shown)
+    shown, full = (table(rows, keys, metrics, own, references(outcomes)) for own in (two_way, False))
+    write_text(folder / "summary.md", markdown(full))
+    write_text(folder / "summary.tex", latex(full))
+    _write_report(folder, title, outcomes, rows, metrics, [shown] if shown == full else [shown, full])
     say(f"\n{title} (percent, mean ± deviation)")
     show_table(shown[0], shown[1:])
+    for row in (row for row in rows if row["best"]):
+        say(f"Best on validation, at {cell(row, CHOOSING)}: {' '.join(f'{key}={row[key]}' for key in keys)}")
+    if len(rows) > 1 and not any(row.get(CHOOSING) is not None for row in rows):
+        say("No row is marked best: there is no validation part, and choosing by the test scores flatters.")
     say(f"Summary: {folder}")
 
 
@@ -38,7 +56,7 @@ def _write_report(
     outcomes: Sequence[Outcome],
     rows: Sequence[Row],
     scores: Sequence[str],
-    table: list[list[str]],
+    tables: Sequence[list[list[str]]],
 ) -> None:
     keys = varied_keys(outcomes)
     names = [", ".join(row[key] for key in keys) or "all runs" for row in rows]
@@ -59,7 +77,13 @@ def _write_report(
         drawn["sheet"] = figures.image_sheet(sheets, count=2)
     failures = [outcome for outcome in outcomes if outcome.metrics is None]
     write_page(
-        folder / "report.html", "sweep.html", title=title, table=table, figures=drawn, failures=failures
+        folder / "report.html",
+        "sweep.html",
+        title=title,
+        tables=tables,
+        tested=heading(leading(scores)),
+        figures=drawn,
+        failures=failures,
     )
 
 
@@ -75,7 +99,7 @@ def _scores(
             100 * np.array([row.get(key) for row in rows], float) for key in (score, f"{score}_std")
         )
         places = np.arange(len(rows)) + 0.6 * ((offset + 0.5) / len(scores) - 0.5)
-        label = SCORE_TITLES.get(score, score.replace("_", " "))
+        label = heading(score)
         axes.errorbar(means, places, xerr=np.nan_to_num(deviations), fmt="o", ms=4, capsize=2, label=label)
     for key, marker in zip(compared, cycle("|x+")):
         values = np.array([row.get(key) for row in rows], float)

@@ -1,9 +1,11 @@
 """Vibration, of one channel or several, and what is known about it."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from fd.errors import InputError
 from fd.signals.bearing import Orders
 
 RATES_HZ = (1, 10_000_000)  # the lowest and highest sampling rate
@@ -60,7 +62,7 @@ class Recording:
     # The share by which the speed changed before it was resampled to a steady one; None if it has not been.
     speed_change: float | None = None
     source: str = ""  # the file that it was read from, which its other channels share
-    channels: tuple[str, ...] = ()  # their names in that file, if known
+    channels: tuple[str | int, ...] = ()  # what picks them from that file: their names or numbers, if known
 
     def __len__(self) -> int:
         return self.samples.shape[-1]
@@ -74,6 +76,14 @@ class Recording:
         """A view of one channel."""
         samples = np.atleast_2d(self.samples)[index]
         return replace(self, samples=samples, channels=self.channels[index : index + 1])
+
+    @property
+    def by_channel(self) -> list["Recording"]:
+        return [self] if self.samples.ndim == 1 else [self.channel(n) for n in range(len(self.samples))]
+
+    def each(self, change: Callable[["Recording"], "Recording"]) -> "Recording":
+        """With a function of one channel applied to each."""
+        return stack([change(own) for own in self.by_channel])
 
     @property
     def seconds(self) -> float:
@@ -92,3 +102,24 @@ class Recording:
     def piece(self, start: int, stop: int) -> "Recording":
         """A view of the samples from `start` up to `stop`."""
         return replace(self, samples=self.samples[..., start:stop], start=self.start + start)
+
+    def first(self, seconds: float | None) -> "Recording":
+        """A copy of its start, so that the rest can be freed. All of it for None."""
+        if seconds is None or seconds >= self.seconds:
+            return self
+        return replace(self, samples=self.samples[..., : round(seconds * self.fs_hz)].copy())
+
+
+def stack(channels: Sequence[Recording]) -> Recording:
+    """Channels of one moment as one recording, over the stretch that all cover. The first says the rest."""
+    first, *others = channels
+    if not others:
+        return first
+    if any(own.fs_hz != first.fs_hz for own in others):
+        raise InputError(
+            f"{first.source or first.name}: its channels differ in rate. Choose those of one rate."
+        )
+    start, stop = max(own.start for own in channels), min(own.start + len(own) for own in channels)
+    samples = np.stack([own.samples[start - own.start : stop - own.start] for own in channels])
+    names = tuple(name for own in channels for name in own.channels)
+    return replace(first, samples=samples, start=start, channels=names)

@@ -60,6 +60,8 @@ def read_at(
 
 def convert(recording: Recording, fs_hz: float, bandwidth_hz: float | None = None) -> Recording:
     """The recording at `fs_hz`, holding nothing above `bandwidth_hz`. Downsampling always filters first."""
+    if recording.samples.ndim > 1:
+        return recording.each(lambda own: convert(own, fs_hz, bandwidth_hz))
     if bandwidth_hz is None and fs_hz < recording.fs_hz:
         bandwidth_hz = USABLE_BAND * fs_hz
     if bandwidth_hz is not None and bandwidth_hz < (recording.bandwidth_hz or recording.fs_hz / 2):

@@ -14,26 +14,24 @@ from torch import Tensor
 from fd.augment.base import Augmenter, Remedy
 from fd.augment.jitter import Jitter
 from fd.augment.saved import TrainedGenerator, save_generator
-from fd.augment.takes import Clip, Takes
+from fd.augment.takes import CLIP_WINDOWS, MOST_CLIPS, Played, channel_takes
 from fd.augment.waveform import Material, Waveform
 from fd.components import Settings, build, find, split_settings, title
-from fd.config import option
 from fd.data.windowing import count_windows
 from fd.errors import InputError, require_number
 from fd.models.base import Examples
 from fd.report.console import say
 from fd.signals.bearing import NORMAL
-from fd.signals.recording import Recording
 from fd.training.batches import chunks, gather, unsourced
 from fd.training.callbacks import History
 from fd.training.cluster import leader_decides
-from fd.training.datamodule import VibrationDataModule
+from fd.training.datamodule import VibrationDataModule, component
 from fd.training.generators import Generators, Schooling
 from fd.training.job import Job
 from fd.training.sampling import BLOCK, draw, play
 
 _AUTO = 2000  # inputs for each class, with ratio=auto
-_WINDOWS_PER_CLIP, _MOST_CLIPS = 8, 256  # a clip is two windows long; the bound is for each class
+_WINDOWS_PER_CLIP = 8
 _AS_DRAWN = Jitter(speed=0, gain_db=0, noisy_share=0)
 
 
@@ -58,7 +56,7 @@ class AugmentStage:
         self.kind: Any = find(Augmenter, self.settings)
         self.data, self.job, self.curves = data, job, dict[str, History]()
         self.taught: Examples | None = None  # what a generator of images learnt from
-        self.played: dict[str, list[tuple[Clip, Recording]]] = {}  # what a generator of signal drew
+        self.played: Played = {}  # what a generator of signal drew
         if self.plan.ratio not in ("auto", "balance"):
             require_number("augment.ratio (or auto, or balance)", self.plan.ratio, least=0)
         if not self.plan.keep_real and (self.plan.ratio == 0 or self.kind.sample is Remedy.sample):
@@ -142,27 +140,26 @@ class AugmentStage:
         return drawn
 
     def _signal(self, counts: Mapping[str, int]) -> dict[str, Tensor]:
-        from fd.augment.ddpm_wave import crops
-
-        data, job, takes = self.data, self.job, Takes(self.data.plan.training_signal())
+        data, job = self.data, self.job
+        takes, *_ = channels = channel_takes(data.plan.training_signal())
         counts = {name: count for name, count in counts.items() if name in takes.by_label}
         if not counts.keys() - {NORMAL}:
             raise InputError(
                 f"augment={title(self.settings)} needs some real signal of a fault. Use augment=none."
             )
         names, rng = self._learnt(list(takes.by_label)), np.random.default_rng([job.seed, 5])
-        length = 2 * max(map(data.plan.length, takes.machines(self.speeds)))
+        length = CLIP_WINDOWS * max(map(data.plan.length, takes.machines(self.speeds)))
         rows = (
             unsourced(own, label)
             for label, name in enumerate(names)
-            for own in crops(takes.by_label[name], rng)
+            for own in self.kind.crops([take for each in channels for take in each.by_label[name]], rng)
         )
         clips = {
-            name: min(max(math.ceil(own / _WINDOWS_PER_CLIP), BLOCK), _MOST_CLIPS)
+            name: min(max(math.ceil(own / _WINDOWS_PER_CLIP), BLOCK), MOST_CLIPS)
             for name, own in counts.items()
         }
         with self.generators.trained(names, gather(rows, job.cache.scratch)) as (trained, folder):
-            self.played = play(trained, takes, clips, length, self.speeds, folder, job)
+            self.played = play(trained, channels, clips, length, self.speeds, folder, job)
         self._keep(trained)
         return {name: self._windows(name, count).inputs for name, count in counts.items()}
 
@@ -199,8 +196,7 @@ def speeds(key: str, given: float | Sequence[float] | None) -> list[float] | Non
 
 def waveform_stage(key: str, given: str | Settings | None) -> Waveform | None:
     """From an option of the `waveform` group, or its settings."""
-    settings = option("waveform", given) if isinstance(given, str) else given
-    stage = build(Waveform, settings) if settings and settings.get("name") != "none" else None
+    stage = component(Waveform, "waveform", given) if given else None
     if stage and stage.per_batch:
         raise InputError(f"Leave out augment.{key}.per_batch: the augment stage makes one fixed set.")
-    return stage
+    return stage if stage and type(stage).__call__ is not Waveform.__call__ else None

@@ -1,7 +1,6 @@
-"""The LightningModule that trains every network, and the flow's stage that fits any classifier."""
+"""The LightningModule that trains every network."""
 
 from collections.abc import Callable, Mapping
-from functools import partial
 from typing import Any
 
 import torch
@@ -9,32 +8,26 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torchmetrics.classification import MulticlassConfusionMatrix
 
-from fd.components import Settings, instantiate, title
+from fd.adapt.base import Adaptation, Alignment
+from fd.components import Settings, build, instantiate, title
 from fd.config import option
 from fd.errors import InputError
-from fd.evaluation.labels import SCORE_TITLES
-from fd.evaluation.scoring import calibrate
-from fd.models.base import Classifier, Estimator, Task
+from fd.models.base import Task
+from fd.models.features import feature_count, with_features
 from fd.models.network import Network, Wrapped, build_model
-from fd.models.trained import TrainedModel
 from fd.module import Module
-from fd.report.console import say
-from fd.source import code_digest
-from fd.storage import digest
-from fd.training.callbacks import BestWeights, History, make_callbacks
-from fd.training.cluster import is_leader, leader_decides
-from fd.training.datamodule import VibrationDataModule
-from fd.training.job import Job, forget_checkpoint
+from fd.thinning import evenly
 
 Choice = str | Settings | Callable[..., Any] | None  # an option, its settings, or a function that builds it
 _SCHEDULE_KEYS = ("interval", "frequency", "monitor", "strict")  # Lightning's own
+_SOURCE_ROWS = 2000  # training inputs that an adaptation is shown at the end
 
 
 class ClassifierModule(Module):
     """`model` is the name of an option, its settings, or any torch module from inputs to logits.
 
     `settings` change the model's keys, such as `lr`. The optimizer and its schedule are the model's own
-    unless they are given.
+    unless they are given. `adapt` is an option or its settings, and uses the data module's `unlabelled`.
     """
 
     def __init__(
@@ -44,17 +37,24 @@ class ClassifierModule(Module):
         optimizer: Choice = None,
         lr_scheduler: Choice = None,
         class_weights: Tensor | list[float] | None = None,
+        adapt: str | Settings | None = None,
         **settings: Any,
     ) -> None:
         super().__init__()
         self.task = task if isinstance(task, Task) else Task(**task)
-        given: dict[str, Any] = {"model": model, "optimizer": optimizer, "lr_scheduler": lr_scheduler}
+        given: dict[str, Any] = {
+            "model": model,
+            "optimizer": optimizer,
+            "lr_scheduler": lr_scheduler,
+            "adapt": adapt,
+        }
         given = {key: option(key, own) if isinstance(own, str) else own for key, own in given.items()}
         for key in ("optimizer", "lr_scheduler"):
             if isinstance(given[key], Mapping) and given[key] and "_target_" not in given[key]:
                 raise InputError(f"{key} has settings, but no _target_. Choose an option of {key}= first.")
         self.make_optimizer, self.make_schedule = given["optimizer"], given["lr_scheduler"]
         self.network = _network(given["model"], self.task, settings)
+        self.adaptation = _adaptation(given["adapt"], self.network)
         weights = None if class_weights is None else torch.as_tensor(class_weights, dtype=torch.float32)
         self.class_weights: Tensor | None
         self.register_buffer("class_weights", weights, persistent=False)
@@ -73,9 +73,35 @@ class ClassifierModule(Module):
         self.network.pretrain(inputs)
 
     def training_step(self, batch: tuple[Tensor, Tensor]) -> Tensor:
-        loss = functional.cross_entropy(self(batch[0]), batch[1], self.class_weights)
+        inputs, labels = batch
+        if isinstance(self.adaptation, Alignment):
+            target = self._target[torch.randint(len(self._target), (len(inputs),))].to(inputs.device)
+            logits, features = with_features(self.network, torch.cat([inputs, target]))
+            logits, gap = (
+                logits[: len(inputs)],
+                self.adaptation(*features.chunk(2), self.global_step / self._steps),
+            )
+            self.log("adaptation_loss", gap)
+        else:
+            logits, gap = self(inputs), 0
+        loss = functional.cross_entropy(logits, labels, self.class_weights) + gap
         self.log("loss", loss, prog_bar=True)
         return loss
+
+    def on_fit_start(self) -> None:
+        if self.adaptation is not None and self._target is None:
+            raise InputError(
+                "adapt needs unlabelled signal: set adapt.share, or the data module's unlabelled."
+            )
+
+    def on_fit_end(self) -> None:
+        if self.adaptation is not None:
+            source = self.trainer.train_dataloader.dataset.tensors[0]  # type: ignore[union-attr]
+            self.adaptation.finish(self.network, evenly(source, _SOURCE_ROWS), self._target)
+
+    @property
+    def _target(self) -> Any:
+        return getattr(self.trainer.datamodule, "unlabelled", None)  # type: ignore[attr-defined]
 
     def validation_step(self, batch: tuple[Tensor, Tensor]) -> None:
         self._score("validation", *batch)
@@ -111,6 +137,7 @@ class ClassifierModule(Module):
 
     def optimization(self, steps: int) -> dict[str, Any]:
         optimizer: Any = self.make_optimizer
+        self._steps = steps
         if isinstance(optimizer, Mapping) and optimizer:
             settings = {
                 **optimizer,
@@ -119,6 +146,8 @@ class ClassifierModule(Module):
             optimizer = instantiate("optimizer", settings, self.network.parameters())
         else:
             optimizer = optimizer(self.network.parameters()) if optimizer else self.network.optimizer()
+        if self.adaptation is not None and (own := list(self.adaptation.parameters())):
+            optimizer.add_param_group({"params": own})
         schedule: Any = self.make_schedule
         when = {"interval": "step"}
         if isinstance(schedule, Mapping) and schedule:
@@ -140,96 +169,12 @@ def _network(model: Settings | nn.Module | None, task: Task, settings: Settings)
     return network
 
 
-class ClassifierStage:
-    """Fits a network through Lightning, or an estimator by itself. Bad settings are refused at once."""
+def _adaptation(settings: Settings | None, network: Network) -> Adaptation | None:
+    if not adapts(settings):
+        return None
+    own = {key: value for key, value in (settings or {}).items() if key != "share"}  # the data module's
+    return build(Adaptation, own, feature_count(network))
 
-    GROUPS = ("model", "optimizer", "lr_scheduler", "callbacks")
 
-    def __init__(self, data: VibrationDataModule, job: Job, model: Settings, **training: Settings) -> None:
-        self.data, self.job, self.model, self.training = data, job, model, training
-        self.logger, self.curves, self.scores = (
-            job.logger("classifier"),
-            dict[str, History](),
-            dict[str, Any](),
-        )
-        self._entries: list[str] = []
-        self._stepless = isinstance(build_model(model, data.task), Estimator)
-        if self._stepless:
-            for key in (
-                key for key, given in (training | {"waveform.per_batch": data.redrawn}).items() if given
-            ):
-                raise InputError(
-                    f"model={title(model)} takes no batches, so {key} cannot apply. Leave it out."
-                )
-        else:
-            self._module(None).optimization(steps=100)
-        for callback in make_callbacks("callbacks", training.get("callbacks")):
-            if str(getattr(callback, "monitor", "")).startswith("validation") and not data.plan.validation:
-                raise InputError("A callback monitors validation, but this split leaves no validation part.")
-
-    def __call__(self, input: Settings, class_weights: Tensor | None = None) -> TrainedModel:
-        """The model, calibrated if there is a validation part. `input` holds that stage's settings."""
-        data = self.data
-        with self.job.timed("classifier"):
-            classifier = self._fit(class_weights)
-            while changes := leader_decides(partial(classifier.revise, data.training_set())):
-                say(f"Training again, with {' '.join(f'model.{k}={v}' for k, v in changes.items())}.")
-                self.model = {**self.model, **changes}
-                classifier = self._fit(class_weights)
-        model = TrainedModel(classifier, data.classes, input, self.model, None, None, data.plan.window)
-        if data.validation and is_leader():
-            model, self.scores = calibrate(model, data.validation)
-        return model
-
-    def _module(self, weights: Tensor | None) -> ClassifierModule:
-        optimizer, schedule = self.training.get("optimizer"), self.training.get("lr_scheduler")
-        return ClassifierModule(self.model, self.data.task, optimizer, schedule, weights)
-
-    def _fit(self, class_weights: Tensor | None) -> Classifier:
-        data, job = self.data, self.job
-        torch.manual_seed(job.seed)
-        if self._stepless:
-            estimator: Any = build_model(self.model, data.task)
-            if is_leader():
-                estimator.fit(data.training_set(), class_weights, job.seed)
-            return estimator
-        module = self._module(class_weights)
-        network, parts = module.network, [own for own in (data.train, data.validation) if own]
-        key = digest(
-            *(*data.generated.values(), *(tensor for own in parts for tensor in (own.inputs, own.labels))),
-            [
-                module.hparams,
-                self.training,
-                job.settings | job.arithmetic,
-                job.seed,
-                data.redrawn,
-                data.replaced,
-            ],
-            code_digest(type(network), ClassifierModule, [self.model, self.training]),
-        )
-        self._entries.append(key)
-        data.batch_size = network.batch_size
-        data.features = None if type(network).fixed is Network.fixed else network.fixed
-        callbacks = [BestWeights(), *make_callbacks("callbacks", self.training.get("callbacks"))]
-        with job.cache.entry(key) as entry:
-            self.curves["classifier"] = job.fit(
-                module, data, job.settings, "classifier", entry, callbacks, self.logger, bool(data.validation)
-            )
-        data.features = None
-        return network.cpu()
-
-    def log(self, metrics: Settings) -> None:
-        """Gives the logger the final scores and, where no Trainer did, the settings."""
-        if self.logger:
-            if self._stepless:
-                self.logger.log_hyperparams(dict(self.job.hyperparameters))
-            scores = self.scores | {f"test_{key}": metrics.get(key) for key in SCORE_TITLES}
-            step = int(max(self.curves.get("classifier", {}).get("step") or [0]))
-            self.logger.log_metrics({key: own for key, own in scores.items() if own is not None}, step)
-            self.logger.finalize("success")
-
-    def forget(self) -> None:
-        """The checkpoints are kept until the model is saved."""
-        for key in self._entries:
-            with self.job.cache.entry(key) as entry:
-                forget_checkpoint(entry)
+def adapts(settings: Settings | None) -> bool:
+    return bool(settings and title(settings) != "none")

@@ -19,7 +19,7 @@ from fd.data.base import Dataset
 from fd.data.plan import Plan, make_plan
 from fd.data.splits import Split
 from fd.data.windowing import Windowing, Windows, count_windows, thin
-from fd.errors import require_count
+from fd.errors import require_count, require_within
 from fd.inputs.base import Input
 from fd.models.base import Examples, Task
 from fd.signals.noise import add_noise
@@ -31,7 +31,7 @@ from fd.training.cache import Cache
 T = TypeVar("T")
 
 
-def _component(base: type[T], group: str, given: str | Settings | T) -> T:
+def component(base: type[T], group: str, given: str | Settings | T) -> T:
     settings = option(group, given) if isinstance(given, str) else given
     if not isinstance(settings, Mapping):
         return settings
@@ -42,7 +42,8 @@ class VibrationDataModule(Batches):
     """Each stage is the name of an option, its settings, or the component itself.
 
     `data` may also be a list of recordings at one rate. `keys` are those of the `data` group, such as
-    `window`. Nothing is read or computed before it is needed.
+    `window`. The share `unlabelled` of the test part is set aside for a `ClassifierModule` to adapt to.
+    Nothing is read or computed before it is needed.
     """
 
     def __init__(
@@ -56,8 +57,10 @@ class VibrationDataModule(Batches):
         drop_last: bool = False,
         device: str | torch.device = "cpu",
         scratch: Path | None = None,
+        unlabelled: float = 0.0,
         **keys: Any,
     ) -> None:
+        require_within("adapt.share", unlabelled, (0, 0.9))
         require_count("batch_size", batch_size)
         super().__init__(None, batch_size, seed, drop_last)
         data = option("data", data) if isinstance(data, str) else data
@@ -69,10 +72,10 @@ class VibrationDataModule(Batches):
             self.name, self.windowing = type(data).__name__, construct(Windowing, "data", keys)
             if not isinstance(data, Dataset):
                 self.recordings = list(data)
-        self.input, self.split = _component(Input, "input", input), _component(Split, "split", split)
-        self.waveform = _component(Waveform, "waveform", waveform)
+        self.input, self.split = component(Input, "input", input), component(Split, "split", split)
+        self.waveform = component(Waveform, "waveform", waveform)
         self.device, self.scratch = device, scratch or Cache.at().scratch
-        self.redrawn = self.waveform.per_batch
+        self.redrawn, self.share = self.waveform.per_batch, unlabelled
         self.features: Callable[[Tensor], Tensor] | None = None  # computed ahead, in place of the inputs
         self.generated: dict[int, Tensor] = {}  # inputs that the augment stage adds, by label
         self.replaced: list[int] = []  # the labels whose own windows are then left out
@@ -87,7 +90,14 @@ class VibrationDataModule(Batches):
         """Where each part's windows lie."""
         supplied = self.waveform.supplies(list(dict.fromkeys(own.label for own in self.recordings)))
         return make_plan(
-            self.recordings, self.dataset, self.split, self.windowing, self.input, supplied, self.seed
+            self.recordings,
+            self.dataset,
+            self.split,
+            self.windowing,
+            self.input,
+            supplied,
+            self.seed,
+            self.share,
         )
 
     @property
@@ -98,7 +108,7 @@ class VibrationDataModule(Batches):
     @cached_property
     def task(self) -> Task:
         first = replace(self.plan.test[0], starts=self.plan.test[0].starts[:1])
-        shape = self.encode(next(first.batches())).inputs.shape[1:]
+        shape = self.inputs(next(first.batches())).shape[1:]
         return Task(tuple(shape), len(self.classes), self.input.picture)
 
     @cached_property
@@ -114,6 +124,20 @@ class VibrationDataModule(Batches):
     @cached_property
     def test(self) -> Examples:
         return self.examples(_batches(self.plan.test), self.windowing.test_snr_db, 1)
+
+    @cached_property
+    def unlabelled(self) -> Tensor | None:
+        """Inputs of the signal that was set aside from the test part, in the test's noise."""
+        if not self.plan.unlabelled:
+            return None
+        batches = self._noisy(_batches(self.plan.unlabelled), self.windowing.test_snr_db, 10)
+        return self._featured(unsourced(self.inputs(batch), -1) for batch in batches).inputs
+
+    @property
+    def channels(self) -> tuple[str | int, ...]:
+        """What picks each from a file, if there are several."""
+        count = len((first := self.recordings[0]).by_channel)
+        return () if count == 1 else first.channels or tuple(range(count))
 
     def with_waveform(self, stage: Waveform, epoch: int = 0) -> Examples:
         streams = [epoch] if epoch else []
@@ -131,7 +155,7 @@ class VibrationDataModule(Batches):
         plan = self.plan
         # Without training signal, the rate, speed and bearing to prepare for are those of the test part.
         machines = list(dict.fromkeys(own.machine for own in plan.parts.train or plan.parts.test))
-        return Material(plan.training_signal(), machines, plan.length)
+        return Material(plan.training_signal(), machines, plan.length, len(self.channels) or 1)
 
     def counts(self) -> dict[str, dict[str, int]]:
         """Each class's training examples, by where they come from."""
@@ -164,21 +188,26 @@ class VibrationDataModule(Batches):
         """The inputs of about `most` of these windows in each class, without noise."""
         return self.examples(_batches(thin(windows, most))).by_class(self.classes)
 
+    def inputs(self, batch: Batch) -> Tensor:
+        windows = torch.from_numpy(np.ascontiguousarray(batch.samples, np.float32)).to(self.device)
+        return torch.cat([self.input.stacked(chunk, batch.machine).cpu() for chunk in windows.split(CHUNK)])
+
     def encode(self, batch: Batch) -> Examples:
         """Applies the input, and numbers the classes and the source recordings."""
-        windows = torch.from_numpy(np.ascontiguousarray(batch.samples, np.float32)).to(self.device)
-        inputs = torch.cat([self.input(chunk, batch.machine).cpu() for chunk in windows.split(CHUNK)])
-        examples = unsourced(inputs, self.classes.index(batch.label))
+        examples = unsourced(self.inputs(batch), self.classes.index(batch.label))
         if batch.source and batch.starts is not None:
             examples.spans[:, 0] = self._sources.setdefault(batch.source, len(self._sources))
-            examples.spans[:, 1], examples.spans[:, 2] = batch.starts, batch.starts + windows.shape[-1]
+            examples.spans[:, 1], examples.spans[:, 2] = batch.starts, batch.starts + batch.samples.shape[-1]
         return examples
 
     def examples(self, batches: Iterable[Batch], snr_db: float | None = None, *streams: int) -> Examples:
-        if snr_db is not None:
-            rng = np.random.default_rng([self.seed, *streams])
-            batches = (replace(own, samples=add_noise(own.samples, snr_db, rng)) for own in batches)
-        return gather(map(self.encode, batches), self.scratch)
+        return gather(map(self.encode, self._noisy(batches, snr_db, *streams)), self.scratch)
+
+    def _noisy(self, batches: Iterable[Batch], snr_db: float | None, *streams: int) -> Iterable[Batch]:
+        if snr_db is None:
+            return batches
+        rng = np.random.default_rng([self.seed, *streams])
+        return (replace(own, samples=add_noise(own.samples, snr_db, rng)) for own in batches)
 
     def _featured(self, pieces: Iterable[Examples]) -> Examples:
         features = self.features or (lambda inputs: inputs)

@@ -8,13 +8,14 @@ import torch
 from torch import Tensor
 
 from fd.augment.saved import TrainedGenerator, generator_folders, load_generator
-from fd.augment.takes import Clip, Takes
+from fd.augment.takes import Clip, Played, channel_takes
 from fd.components import Settings
 from fd.errors import InputError, require_count, require_number
 from fd.evaluation.quality import Scores, image_quality
 from fd.evaluation.signal_quality import signal_quality
 from fd.report.samples import write_samples, write_signals
 from fd.signals.recording import Recording
+from fd.signals.windows import cut
 from fd.training.augmenting import speeds, taught, waveform_stage
 from fd.training.datamodule import VibrationDataModule
 from fd.training.job import Job
@@ -28,7 +29,7 @@ def judge(
     data: VibrationDataModule,
     real: Mapping[str, Tensor],
     generated: Mapping[str, Tensor],
-    played: Mapping[str, Sequence[tuple[Clip, Recording]]],
+    played: Played,
 ) -> Scores:
     """Of any signal that was `played`, or else of the images beside the `real` ones that were learnt."""
     if played:
@@ -42,7 +43,8 @@ def draw_from_run(folder: Path, config: Settings, data: VibrationDataModule, job
     generators = [load_generator(own, config["trust"]) for own in generator_folders(folder)]
     if not generators:
         raise InputError(f"{folder} has no generator. Train one with augment=ddpm and a ratio above 0.")
-    generated, played = dict[str, Tensor](), dict[str, list[tuple[Clip, Recording]]]()
+    generated: dict[str, Tensor] = {}
+    played: Played = {}
     job.cache.scratch.mkdir(parents=True, exist_ok=True)
     for trained in generators:
         counts = {name: config["count"] for name in trained.classes if name in data.classes}
@@ -68,21 +70,23 @@ def _play(
     data: VibrationDataModule,
     folder: Path,
     job: Job,
-) -> dict[str, list[tuple[Clip, Recording]]]:
-    takes, asked = Takes(data.plan.training_signal()), speeds("rpm", config["rpm"])
+) -> Played:
+    takes, *_ = channels = channel_takes(data.plan.training_signal())
+    asked = speeds("rpm", config["rpm"])
     machines, seconds = takes.machines(asked), config["seconds"]
     window = max(map(data.plan.length, machines))
     if seconds is not None:
         require_number("seconds (one window or more)", seconds, least=window / machines[0].fs_hz)
     length = max(round((seconds or 1) * machines[0].fs_hz), window)
-    if length > _LONGEST_CLIP or length * (sum(counts.values()) + BLOCK * len(counts)) > _MOST_SAMPLES:
+    clips = len(channels) * (sum(counts.values()) + BLOCK * len(counts))
+    if length > _LONGEST_CLIP or length * clips > _MOST_SAMPLES:
         raise InputError(
             f"Lower seconds or count: at most {_LONGEST_CLIP:,} samples a clip and {_MOST_SAMPLES:,} in all."
         )
     counts = {name: count for name, count in counts.items() if name in takes.by_label}
-    return play(trained, takes, counts, length, asked, folder, job)
+    return play(trained, channels, counts, length, asked, folder, job)
 
 
 def _first_windows(data: VibrationDataModule, pairs: Sequence[tuple[Clip, Recording]]) -> Tensor:
-    windows = ((own.samples[None, : data.plan.length(own.machine)], own.machine) for _, own in pairs)
-    return torch.cat([data.input(torch.from_numpy(samples), machine) for samples, machine in windows])
+    firsts = (next(cut(own, data.plan.length(own.machine), len(own))) for _, own in pairs)
+    return torch.cat([data.inputs(batch) for batch in firsts])

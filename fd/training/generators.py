@@ -106,9 +106,8 @@ class Generators:
         )
         torch.manual_seed(job.seed)
         generator = build(Generator, settings, self.shape, len(names))
-        fresh = (
-            generator.state_dict()
-        )  # what has a place for each class starts afresh, if their number differs
+        # What has a place for each class starts afresh, if their number differs.
+        fresh = generator.state_dict()
         generator.load_state_dict(
             fresh | {own: value for own, value in weights.items() if value.shape == fresh[own].shape}
         )

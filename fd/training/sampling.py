@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -14,10 +15,10 @@ from torch.utils.data import DataLoader
 
 from fd.augment.generator import Generator
 from fd.augment.saved import TrainedGenerator
-from fd.augment.takes import Clip, Takes
+from fd.augment.takes import Clip, Played, Takes
 from fd.bundle import load_bundle, save_bundle
 from fd.errors import InputError
-from fd.signals.recording import Recording
+from fd.signals.recording import Recording, stack
 from fd.storage import digest
 from fd.training.batches import derived_seed
 from fd.training.cache import read_whole
@@ -64,30 +65,36 @@ def draw(trained: TrainedGenerator, counts: Mapping[str, int], folder: Path, job
 
 def play(
     trained: TrainedGenerator,
-    takes: Takes,
+    channels: Sequence[Takes],
     counts: Mapping[str, int],
     length: int,
     speeds: Sequence[float] | None,
     folder: Path,
     job: Job,
-) -> dict[str, list[tuple[Clip, Recording]]]:
-    """Like `draw`, for a generator of signal: clips of `length` samples, each beside what was asked for."""
-    from fd.augment.ddpm_wave import cue
+) -> Played:
+    """Like `draw`, for a generator of signal: clips of `length` samples, each beside what was asked for.
 
-    clips, blocks = {}, {}
-    for name, count in counts.items():
-        label, groups = trained.classes.index(name), range(math.ceil(count / BLOCK))
-        choosing, cueing = np.random.default_rng([job.seed, label]).spawn(2)
-        clips[name] = list(islice(takes.clips(name, speeds, choosing), BLOCK * len(groups)))
-        cues = (cue(clips[name][n * BLOCK : (n + 1) * BLOCK], length, cueing) for n in groups)
-        blocks[name] = [_Block(label, number, (own,)) for number, own in enumerate(cues)]
-    rng = np.random.default_rng([job.seed, len(trained.classes)])
+    The channels of a clip are drawn one by one, to the impacts that each had over the same stretch.
+    """
+    generator: Any = trained.generator
+    each: dict[str, list[list[tuple[Clip, Recording]]]] = {name: [] for name in counts}
+    for channel, takes in enumerate(channels):
+        clips, blocks = {}, {}
+        for name, count in counts.items():
+            label, groups = trained.classes.index(name), math.ceil(count / BLOCK)
+            choosing, cueing = np.random.default_rng([job.seed, label]).spawn(2)
+            clips[name] = list(islice(takes.clips(name, speeds, choosing), BLOCK * groups))
+            cues = (
+                generator.cue(clips[name][n * BLOCK : (n + 1) * BLOCK], length, cueing) for n in range(groups)
+            )
+            blocks[name] = [_Block(label, n * len(channels) + channel, (own,)) for n, own in enumerate(cues)]
+        rng = np.random.default_rng([job.seed, len(trained.classes)])
+        for name, drawn in _drawn(generator, blocks, folder, job).items():
+            pairs = zip(clips[name][: counts[name]], drawn.numpy(), strict=False)
+            each[name].append([(clip, clip.recording(own[:length], rng)) for clip, own in pairs])
     return {
-        name: [
-            (clip, clip.recording(excitation[:length], rng))
-            for clip, excitation in zip(clips[name][: counts[name]], drawn.numpy(), strict=False)
-        ]
-        for name, drawn in _drawn(trained.generator, blocks, folder, job).items()
+        name: [(pairs[0][0], stack([made for _, made in pairs])) for pairs in zip(*own, strict=True)]
+        for name, own in each.items()
     }
 
 

@@ -3,7 +3,7 @@
 import os
 import pkgutil
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -40,12 +40,12 @@ Reader = Callable[[Path], list[Channel]]
 
 def read_channels(
     path: Path | str,
-    channel: str | int | None = None,
+    channel: str | int | Sequence[str | int] | None = None,
     tacho: str | None = None,
     reader: Reader | None = None,
     layout: Layout = UNSTATED,
 ) -> list[Channel]:
-    """The file's signals, or the one that `channel` names. `tacho` is `CHANNEL` or `CHANNEL:PULSES`."""
+    """The file's signals, or those that `channel` names. `tacho` is `CHANNEL` or `CHANNEL:PULSES`."""
     path = Path(path)
     read, limit_gb = _READERS.get(path.suffix.lower(), ("table:read", 32))
     reader = reader or plugin_reader(path.suffix)
@@ -66,7 +66,8 @@ def read_channels(
             own = name if each.name else str(index)
             channels[index] = replace(each, name=own, index=index, source=str(path), notes=told)
         channels = channels if tacho is None else with_tacho(channels, tacho)
-        return channels if channel is None else [select(channels, channel)]
+        wanted = [channel] if isinstance(channel, str | int) else channel
+        return channels if wanted is None else [select(channels, each) for each in wanted]
 
 
 def read_channel(path: Path | str, channel: str | int | None = None, **options: Any) -> Channel:
@@ -75,7 +76,7 @@ def read_channel(path: Path | str, channel: str | int | None = None, **options: 
     if others:
         raise InputError(
             f"{path} has {len(channels)} channels: {describe(channels)}. Choose one by name or number, "
-            "with data.channel or the manifest's channel column."
+            "with data.channel or the manifest's channel column, or several, as in data.channel=[0,1]."
         )
     return first
 

@@ -26,6 +26,10 @@ _MAX_VALUE = 1e15  # instruments mark an overload with values such as 9.9e37
 _MAX_OFFSET = 1000  # times the signal's range; beyond it float32 would round the vibration away
 
 
+class UnknownChannel(InputError):
+    """A name or number that picks no single channel of the file."""
+
+
 @dataclass(frozen=True, eq=False)
 class Channel:
     """A column of numbers that is only loaded when asked for."""
@@ -160,7 +164,7 @@ def reading(source: Path | str) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(f"{source}: {error}") from error
+        raise type(error)(f"{source}: {error}") from error
     except Exception as error:
         if isinstance(error, OSError) and error.strerror:
             raise InputError(f"{source} cannot be read: {error.strerror}.") from error
@@ -182,7 +186,7 @@ def select(channels: Sequence[Channel], wanted: str | int) -> Channel:
     for matches in (by_index, by_name) if isinstance(wanted, int) else (exact, by_name, by_index, by_word):
         if len(matches) == 1:
             return matches[0]
-    raise InputError(f"{wanted!r} does not name one channel. Choose from {describe(channels)}.")
+    raise UnknownChannel(f"{wanted!r} does not name one channel. Choose from {describe(channels)}.")
 
 
 def with_tacho(channels: Sequence[Channel], tacho: str) -> list[Channel]:

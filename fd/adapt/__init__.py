@@ -1,0 +1,1 @@
+"""Ways to adapt a network to another condition or machine, from unlabelled signal of it."""
