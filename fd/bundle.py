@@ -6,9 +6,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
-import safetensors.torch
-import torch
-from torch import Tensor
+from safetensors import SafetensorError
 
 from fd.errors import InputError, UntrustedCode
 from fd.storage import atomic
@@ -17,10 +15,11 @@ T = TypeVar("T")
 FORMAT_VERSION = 2
 
 
-def save_bundle(
-    folder: Path, kind: str, description: Mapping[str, Any], tensors: Mapping[str, Tensor]
-) -> None:
+def save_bundle(folder: Path, kind: str, description: Mapping[str, Any], tensors: Mapping[str, Any]) -> None:
     """Writes `<kind>.json` and `weights.safetensors`; the folder appears whole or not at all."""
+    import safetensors.torch
+    import torch
+
     weights = safetensors.torch.save(
         {key: value.cpu().clone(memory_format=torch.contiguous_format) for key, value in tensors.items()}
     )
@@ -32,7 +31,18 @@ def save_bundle(
         (draft / f"{kind}.json").write_text(text + "\n", encoding="utf-8")
 
 
-def load_bundle(folder: Path, kind: str, restore: Callable[[dict[str, Any], dict[str, Tensor]], T]) -> T:
+def _tensors(weights: bytes) -> dict[str, Any]:
+    import safetensors.torch
+
+    return safetensors.torch.load(weights)
+
+
+def load_bundle(
+    folder: Path,
+    kind: str,
+    restore: Callable[[dict[str, Any], dict[str, Any]], T],
+    load: Callable[[bytes], dict[str, Any]] = _tensors,
+) -> T:
     """What `restore` makes of the description and the tensors. Nothing in the folder is executed."""
     if not (folder / f"{kind}.json").is_file():
         raise InputError(f"{folder}: no {kind}.json here. Give the {kind}/ folder of a finished run.")
@@ -43,10 +53,10 @@ def load_bundle(folder: Path, kind: str, restore: Callable[[dict[str, Any], dict
             weights = (folder / "weights.safetensors").read_bytes()
             if hashlib.sha256(weights).hexdigest() != description["weights_sha256"]:
                 raise ValueError("weights.safetensors does not match its checksum")
-            return restore(description, safetensors.torch.load(weights))
+            return restore(description, load(weights))
     except UntrustedCode:
         raise
-    except (OSError, ValueError, LookupError, TypeError, RuntimeError, safetensors.SafetensorError) as error:
+    except (OSError, ValueError, LookupError, TypeError, RuntimeError, SafetensorError) as error:
         raise InputError(
             f"{folder}: the {kind} is damaged ({error}). Copy it again or retrain it."
         ) from error

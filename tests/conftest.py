@@ -55,8 +55,13 @@ def train(compose, tmp_path):
 
     numbers = itertools.count()
 
-    def train(*overrides, recordings=()):
-        config = compose(*TINY, f"cache_dir='{tmp_path / 'cache'}'", *overrides)
+    def train(*overrides, recordings=(), data=None):
+        # A run that starts from another has no generator, whose keys would be refused.
+        tiny = [
+            own for own in TINY if "augment" not in own or not overrides or overrides[0][:9] != "init_from"
+        ]
+        config = compose(*tiny, f"cache_dir='{tmp_path / 'cache'}'", *overrides)
+        config["data"] = data or config["data"]
         if "size" in config["input"]:
             config["input"]["size"] = min(config["input"]["size"], 32)
         folder = tmp_path / f"run{next(numbers)}"

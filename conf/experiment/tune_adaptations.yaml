@@ -3,6 +3,7 @@
 defaults:
   - sweep
   - scarce_protocol
+  - override /waveform: vary_clean
   - override /model: wdcnn
   - _self_
 
@@ -21,6 +22,5 @@ cases:
   adabn: {set: [adapt=adabn]}
   coral_1: {set: [adapt=coral, adapt.weight=1]}
   coral_10: {set: [adapt=coral, adapt.weight=10]}
-  coral_100: {set: [adapt=coral, adapt.weight=100]}
   dann_0.1: {set: [adapt=dann, adapt.weight=0.1]}
   dann_1: {set: [adapt=dann, adapt.weight=1]}

@@ -14,6 +14,7 @@ from fd.cli.app import exit_on_bad_input, quieten
 from fd.cli.choosing import Chooser
 from fd.data.plan import Plan
 from fd.data.splits import Parts
+from fd.diagnosis.opening import BUILT_IN
 from fd.models.base import Examples, Task
 from fd.models.saved import save_model
 from fd.signals.scenes import any_machine
@@ -21,7 +22,6 @@ from fd.training.classifying import ClassifierStage
 from fd.training.datamodule import VibrationDataModule
 from fd.training.job import Job
 
-FOLDER = Path(__file__).resolve().parents[1] / "diagnosis" / "builtin"
 _RECIPE = [
     "experiment=auto_physics",
     *("waveform.scenes=30000", "waveform.shortest=0.15", "input.revolutions=64", "input.fewest=10"),
@@ -59,5 +59,5 @@ def rebuild(folder: Path, overrides: Sequence[str] = ()) -> None:
 if __name__ == "__main__":
     quieten()
     with exit_on_bad_input():
-        rebuild(FOLDER, sys.argv[1:])
-    print(f"Wrote {FOLDER}")
+        rebuild(BUILT_IN, sys.argv[1:])
+    print(f"Wrote {BUILT_IN}")

@@ -107,7 +107,11 @@ def make_plan(
     # Before any piece is cut: the stated speed is the mean over a whole recording.
     recordings = [recording.each(input.prepare) for recording in recordings]
     window = windowing.samples(recordings)
-    span = max(input.window(recording.machine, window) for recording in recordings)
+
+    def length(machine: Machine) -> int:
+        return input.window(machine, window)
+
+    span = max(length(recording.machine) for recording in recordings)
     labels = {recording.label for recording in recordings}
     classes = _ordered({*labels, *supplied})
     if len(classes) < 2:
@@ -122,8 +126,8 @@ def make_plan(
         train, validation = carve_validation(train, span)
     test, aside = train if leaky else parts.test, list[Recording]()
     if unlabelled:
-        test, aside = set_aside(test, unlabelled, span)
-        if leaky or not any(len(own) >= span for own in aside):
+        test, aside = set_aside(test, unlabelled, length)
+        if leaky or not any(len(own) >= length(own.machine) for own in aside):
             raise InputError(
                 "There is no test signal to set aside for adapt. Use another split, or more or longer "
                 "recordings."
@@ -132,10 +136,10 @@ def make_plan(
 
     quotas = (windowing.train_windows, windowing.test_windows)
     if leaky:
-        for_training, for_test = shuffle_apart(train, plan.length, windowing.hop, quotas, seed)
+        for_training, for_test = shuffle_apart(train, length, windowing.hop, quotas, seed)
     else:
-        for_training = place_for_training(train, plan.length, windowing.hop, quotas[0])
-        for_test = place(test, plan.length, windowing.hop, quotas[1])
+        for_training = place_for_training(train, length, windowing.hop, quotas[0])
+        for_test = place(test, length, windowing.hop, quotas[1])
     for part, windows, needed in (
         ("training", for_training, set(classes) - set(supplied)),
         ("test", for_test, labels if leaky else {own.label for own in parts.test}),
@@ -146,9 +150,9 @@ def make_plan(
                 f"({span / recordings[0].fs_hz:.3g} s). Give it more signal (see data.fault_seconds), "
                 "shorten data.window, or simulate it with waveform=physics."
             )
-    for_validation = thin(place_for_training(validation, plan.length, None, None), _VALIDATION_WINDOWS)
+    for_validation = thin(place_for_training(validation, length, None, None), _VALIDATION_WINDOWS)
     blank = [replace(own, label="") for own in aside]
-    for_adapting = thin(place_for_training(blank, plan.length, None, None), _UNLABELLED_WINDOWS)
+    for_adapting = thin(place_for_training(blank, length, None, None), _UNLABELLED_WINDOWS)
     return replace(
         plan, train=for_training, validation=for_validation, test=for_test, unlabelled=for_adapting
     )

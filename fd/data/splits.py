@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from scipy.cluster.hierarchy import DisjointSet
 
 from fd.errors import InputError, require_count
-from fd.signals.recording import Recording
+from fd.signals.recording import Machine, Recording
 
 log = logging.getLogger(__name__)
 
@@ -50,6 +50,8 @@ class Parts:
 
     def bearings_seen(self, label: str) -> bool | None:
         """Whether a test bearing of the class was trained on, under any label; None if that is not known."""
+        if self.choices[label].kind == "rig":
+            return False
         trained, tested = self.train + self.validation, by_label(self.test).get(label, [])
         if {(own.origin, own.label) for own in trained} & {(own.origin, label) for own in tested}:
             return True
@@ -257,14 +259,15 @@ def divide_in_time(
 
 
 def set_aside(
-    test: Sequence[Recording], share: float, window: int
+    test: Sequence[Recording], share: float, window_of: Callable[[Machine], int]
 ) -> tuple[list[Recording], list[Recording]]:
     """What stays for the test, and `share` of it that does not: each recording's start, a window's gap away.
 
     Of the recordings that are too short to divide, whole ones are taken in turn.
     """
     kept, aside, short = [], [], dict[str, bool]()
-    for own in test:
+    for own in sorted(test, key=lambda own: (own.name, own.start)):  # an order that says nothing of labels
+        window = window_of(own.machine)
         length = max(window, int(share * len(own)))
         if len(own) >= length + 2 * window:
             aside.append(own.piece(0, length))

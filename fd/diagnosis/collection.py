@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 from fd.data.manifest import Catalogue, Entry, find_manifest
@@ -12,6 +13,7 @@ from fd.diagnosis.points import assess
 from fd.diagnosis.result import Failure, Result
 from fd.diagnosis.summary import is_summary
 from fd.diagnosis.watch import Watcher
+from fd.diagnosis.workers import each_result
 from fd.models.trained import TrainedModel
 
 
@@ -70,8 +72,8 @@ class Collection:
         return [result for result in self.results if Path(result.file) in ready]
 
     def _diagnose(self, entries: Sequence[Entry]) -> None:
-        for entry in entries:
-            results = diagnose_entry(entry, self.model, self.facts, self.cache)
+        work = partial(diagnose_entry, model=self.model, facts=self.facts, cache=self.cache)
+        for entry, results in zip(entries, each_result(work, entries), strict=True):
             if not (isinstance(results[0], Failure) and entry.path.is_file() and is_summary(entry.path)):
                 self._by_file.setdefault(entry.path, []).extend(results)
         self.results = assess([result for results in self._by_file.values() for result in results])

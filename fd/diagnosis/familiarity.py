@@ -7,13 +7,11 @@ by their correlation, so the unit does not matter.
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
-import torch
 from scipy.ndimage import gaussian_filter1d
-from torch import Tensor
 
-from fd.data.splits import by_label
 from fd.diagnosis.spectrum import average_spectrum
 from fd.signals.recording import Recording
 from fd.thinning import evenly
@@ -26,8 +24,12 @@ _LEAST_RESEMBLANCE = 0.42
 _ONE_SPEED = 1.06  # an induction motor slows by a few percent under load
 
 
-def profile(recordings: Sequence[Recording]) -> dict[str, Tensor]:
+def profile(recordings: Sequence[Recording]) -> dict[str, Any]:
     """What a model keeps of its training recordings, which are at its rate. Bounded in size and time."""
+    import torch
+
+    from fd.data.splits import by_label
+
     classes = [
         evenly(members, _RECORDINGS_PER_CLASS)
         for members in by_label(recording for recording in recordings if len(recording) >= _FRAME).values()
@@ -48,7 +50,7 @@ def profile(recordings: Sequence[Recording]) -> dict[str, Tensor]:
     return kept
 
 
-def resemblance(profile: dict[str, Tensor], recording: Recording) -> tuple[float, float] | None:
+def resemblance(profile: dict[str, Any], recording: Recording) -> tuple[float, float] | None:
     """A recording's correlation with the nearest training recording, and the least that is expected.
 
     Of several channels, that of the one that falls shortest. None if the model saw no real signal.
@@ -63,7 +65,7 @@ def resemblance(profile: dict[str, Tensor], recording: Recording) -> tuple[float
     return min(each, key=lambda pair: pair[0] - pair[1])
 
 
-def usual_speed(profile: dict[str, Tensor]) -> float | None:
+def usual_speed(profile: dict[str, Any]) -> float | None:
     """The training machine's speed in rpm, if it only ever ran at one."""
     lowest, highest = profile["rpm"].tolist() if "rpm" in profile else (0, 0)
     return (lowest + highest) / 2 if 0 < highest <= _ONE_SPEED * lowest else None

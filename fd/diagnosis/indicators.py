@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
-from scipy.fft import irfft, rfft
+from scipy.fft import irfft, next_fast_len, rfft
 
 from fd.diagnosis.spectrum import LOBE, Spectrum
 from fd.signals.recording import Recording
@@ -122,7 +122,7 @@ def _shaft_powers(recording: Recording, steady: Spectrum, low_hz: float) -> dict
 def ringing_kurtosis(recording: Recording) -> float:
     """The kurtosis above the shaft's tones: the median over short frames, which a lone knock spares."""
     assert recording.rpm is not None
-    length = round(_FRAME_REVOLUTIONS * 60 / recording.rpm * recording.fs_hz)
+    length = next_fast_len(round(_FRAME_REVOLUTIONS * 60 / recording.rpm * recording.fs_hz))
     spectra = rfft(np.array([frame.samples for frame in spread(recording, length, 15, overlap=0.5)], float))
     spectra[:, : min(_RINGING_ORDER * _FRAME_REVOLUTIONS, spectra.shape[1] // 4)] = 0
     edge = spectra.shape[1] // 10  # where cutting the frame out rings

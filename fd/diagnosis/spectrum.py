@@ -1,7 +1,7 @@
 """Averaged spectra of recordings of any length, their floor, and the lines that stand on it."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 from scipy import ndimage
@@ -15,6 +15,7 @@ _MOST_FRAMES = 64
 _FLOOR_BINS = 61
 _EDGE_OCTAVES = 0.25
 LOBE = 3  # bins on each side of a line that hold its power
+_blackman = lru_cache(maxsize=4)(np.blackman)
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,9 +34,14 @@ class Spectrum:
 
     def between(self, low_hz: float, high_hz: float) -> float:
         """The power in a band. Its edges are soft, so that a tone which strays over one changes little."""
-        octaves = np.log2(np.maximum(self.hz, 1e-9) / np.array([[max(low_hz, 1e-12)], [high_hz]]))
-        above = (0.5 + octaves / _EDGE_OCTAVES).clip(0, 1)
-        return float(self.power @ (above[0] - above[1]))
+        edges = np.log2([max(low_hz, 1e-12), high_hz])
+        span = slice(*self._octaves.searchsorted(edges + np.array([-0.5, 0.5]) * _EDGE_OCTAVES))
+        above = (0.5 + (self._octaves[span] - edges[:, None]) / _EDGE_OCTAVES).clip(0, 1)
+        return float(self.power[span] @ (above[0] - above[1]))
+
+    @cached_property
+    def _octaves(self) -> np.ndarray:
+        return np.log2(np.maximum(self.hz, 1e-9))
 
     def lines(self, above_db: float) -> np.ndarray:
         """The bins of the peaks that stand this far over the floor, strongest first."""
@@ -61,7 +67,7 @@ def average_spectrum(recording: Recording, length: int, top_hz: float | None = N
     """Welch's estimate from a bounded number of frames of `length` samples, by default in the usable band."""
     frames = spread(recording, length, _MOST_FRAMES, overlap=0.5)
     length = len(frames[0])
-    taper = np.blackman(length) if length > 8 else np.ones(length)
+    taper = _blackman(length) if length > 8 else np.ones(length)
     power = np.zeros(length // 2 + 1)
     for frame in frames:
         samples = frame.samples.astype(np.float64)

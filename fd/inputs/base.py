@@ -1,13 +1,15 @@
 """What every input provides."""
 
-from dataclasses import dataclass
-from typing import ClassVar
+from __future__ import annotations
 
-import torch
-from torch import Tensor
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, ClassVar
 
 from fd.signals.angular import at_steady_speed
 from fd.signals.recording import Machine, Recording
+
+if TYPE_CHECKING:  # the built-in model does without torch, which takes a second to import
+    from torch import Tensor
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,8 @@ class Input:
 
     def stacked(self, windows: Tensor, machine: Machine) -> Tensor:
         """Also takes `(batch, channels, samples)`, and joins the channels' results along their first axis."""
+        import torch
+
         if windows.ndim == 2:
             return self(windows, machine)
         return torch.cat([self(own.contiguous(), machine) for own in windows.unbind(1)], dim=1)
@@ -43,5 +47,7 @@ class Input:
 
 def standardise(windows: Tensor) -> Tensor:
     """Each `(batch, samples)` window with zero mean and unit variance; a flat one becomes zeros."""
+    import torch
+
     deviation, mean = torch.std_mean(windows, dim=-1, correction=0, keepdim=True)
     return (windows - mean) / deviation.clamp_min(torch.finfo(windows.dtype).tiny)

@@ -1,10 +1,12 @@
 """Envelope spectra read at the bearing's own fault frequencies, so that they mean the same on any machine."""
 
+from __future__ import annotations
+
 import math
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-import torch
-from torch import Tensor
+import numpy as np
 
 from fd.errors import InputError, require_number
 from fd.inputs import comb_image, line_image
@@ -13,6 +15,9 @@ from fd.signals.combs import find_combs, needed_hz, spectra_of
 from fd.signals.envelope import usable_hz
 from fd.signals.recording import Machine, Recording
 from fd.signals.speed import refine_speed, steadied
+
+if TYPE_CHECKING:
+    from torch import Tensor
 
 SHAPES = {1: line_image.SHAPE, 2: comb_image.SHAPE}  # by layout
 SHAPE = comb_image.SHAPE
@@ -49,13 +54,13 @@ class Order(Input):
         return refine_speed(recording) if self.layout == 1 else recording
 
     def __call__(self, windows: Tensor, machine: Machine) -> Tensor:
+        return windows.new_tensor(self.image(windows.cpu().numpy(), machine)).float()
+
+    def image(self, samples: np.ndarray, machine: Machine) -> np.ndarray:
         _speed(machine)
-        samples = windows.cpu().numpy()
         if self.layout == 1:
-            image = line_image.line_image(samples, machine)
-        else:
-            image = comb_image.comb_image(find_combs(*spectra_of(samples, machine), machine))
-        return torch.from_numpy(image).to(windows.device, torch.float32)
+            return line_image.line_image(samples, machine)
+        return comb_image.comb_image(find_combs(*spectra_of(samples, machine), machine))
 
 
 def _speed(machine: Machine, name: str = "A recording") -> float:

@@ -1,20 +1,25 @@
 """A classifier together with the preprocessing that it was trained with."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
-import torch
-from torch import Tensor
 
 from fd.components import Settings, build
 from fd.errors import InputError
 from fd.inputs.base import Input
-from fd.models.base import Classifier
 from fd.signals.bearing import Orders
 from fd.signals.recording import Recording
 from fd.signals.resample import convert
 from fd.signals.windows import Batch, cut
+
+if TYPE_CHECKING:
+    from torch import Tensor
+
+    from fd.models.base import Classifier
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,13 +63,17 @@ class TrainedModel:
     def window_length(self, prepared: Recording) -> int:
         return self.input.window(prepared.machine, self.window)
 
-    @torch.inference_mode()
     def predict_inputs(self, inputs: Tensor) -> np.ndarray:
         """`(batch, classes)` probabilities."""
-        logits = self.classifier.eval()(inputs).double()
+        import torch
+
+        with torch.inference_mode():
+            logits = self.classifier.eval()(inputs).double()
         return (logits / (self.temperature or 1.0)).softmax(dim=1).cpu().numpy()
 
     def predict_batch(self, batch: Batch) -> np.ndarray:
+        import torch
+
         weight = next(self.classifier.parameters(), torch.empty(0))
         windows = torch.from_numpy(batch.samples).to(weight.device)
         inputs, shape = self.input.stacked(windows, batch.machine), tuple(self.classifier.task.shape)

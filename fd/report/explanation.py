@@ -46,7 +46,7 @@ def _images(maps: Mapping[str, tuple[np.ndarray, np.ndarray]]) -> Figure:
     """Each class's input above its attribution."""
     rows = math.ceil(len(maps) / _COLUMNS)
     figure = Figure(figsize=(9.5, 3.9 * rows))
-    grid = figure.subplots(2 * rows, _COLUMNS, squeeze=False)
+    grid = figure.subplots(2 * rows, min(len(maps), _COLUMNS), squeeze=False)
     for axes in grid.flat:
         axes.set_axis_off()
     for index, (name, (image, shares)) in enumerate(maps.items()):

@@ -6,7 +6,9 @@ axis. A profile is believed only if it leaves the whole recording's lines clearl
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import combinations, pairwise
 
 import numpy as np
@@ -26,10 +28,12 @@ _FRAME = 16  # revolutions
 _LEAST_REVOLUTIONS = 10
 _BLOCK = 512  # revolutions handled at once
 _PROBES = 4
+_AT_ONCE = 1 << 15  # points of the frames in hand, which then stay in the processor's cache
 _SLOPES = 0.03 * np.sinh(np.linspace(-1.7, 1.7, 27)) / math.sinh(1.7)  # of the log speed, per revolution
 _STEP = 0.002  # of the logarithmic axis
 _ORDERS = np.exp(np.arange(math.log(0.8), math.log(_TOP_ORDER), _STEP))
 _SIZE = 2048  # holds that axis and the largest shift
+_TURNS = np.exp(2j * np.pi * np.arange(_SIZE) / _SIZE).astype(np.complex64)
 _NOISE = 2.5  # heights up to this many floors are no lines
 _WIDEST = 1.8  # the fastest speed over the slowest
 _LEAST_MATCH = 0.4  # the correlation of two patterns that show the same lines
@@ -74,31 +78,44 @@ class _Traces:
         knots = np.linspace(0, (values.shape[1] - 1) / _POINTS, int(revolutions) + 1)
         return cls(values, knots, np.zeros(len(knots)))
 
-    def frames(self, revolutions: float, hop: float, slope: float = 0.0) -> tuple[np.ndarray, np.ndarray]:
-        """The times of frames that span so many turns, and their `(frames, 4, bins)` lines, two to a bin."""
+    def frames(
+        self,
+        revolutions: float,
+        hop: float,
+        slopes: np.ndarray | float = 0.0,
+        keep: Callable[[np.ndarray], np.ndarray] = np.asarray,
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The times of frames that span so many turns, and their lines, two to a bin.
+
+        The lines are `(frames, 4, bins)`, or `(frames, slopes, 4, bins)` for several accelerations. `keep`
+        reduces them a few frames at a time, which bounds the memory.
+        """
         angle = cumulative_trapezoid(np.exp(self.log_speed - self.log_speed.mean()), self.knots, initial=0)
         revolutions = min(revolutions, angle[-1])
         centres = np.linspace(0, angle[-1] - revolutions, math.ceil((angle[-1] - revolutions) / hop) + 1)
         centres += revolutions / 2
         offsets = np.linspace(-0.5, 0.5, round(revolutions * _POINTS * 0.6)) * revolutions
-        offsets -= slope / 2 * offsets**2
-        chunks = np.array_split(centres, math.ceil(len(centres) * revolutions / (4 * _BLOCK)))
-        lines = [self._lines(np.interp(chunk[:, None] + offsets, angle, self.knots)) for chunk in chunks]
+        offsets = offsets - np.multiply.outer(slopes, offsets**2 / 2)
+        size = max(1, _AT_ONCE // offsets.size)
+        chunks = (centres[first : first + size] for first in range(0, len(centres), size))
+        lines = [
+            keep(self._lines(np.interp(np.add.outer(own, offsets), angle, self.knots))) for own in chunks
+        ]
         return np.interp(centres, angle, self.knots), np.concatenate(lines)
 
     def _lines(self, times: np.ndarray) -> np.ndarray:
-        below = np.minimum((times * _POINTS).astype(np.intp), self.values.shape[1] - 2)
-        share = (times * _POINTS - below).astype(np.float32)
-        frames = self.values[:, below] * (1 - share) + self.values[:, below + 1] * share
-        size = times.shape[1]
-        amplitudes = np.abs(rfft(frames * np.hanning(size).astype(np.float32), 2 * next_fast_len(size, True)))
-        amplitudes = amplitudes[..., : int(amplitudes.shape[-1] * _TOP_ORDER / (0.3 * _POINTS))]
+        places, size = times * _POINTS, times.shape[-1]
+        below = np.minimum(places.astype(np.intp), self.values.shape[1] - 2)
+        frames = self.values.take(below, axis=1)
+        frames += (self.values.take(below + 1, axis=1) - frames) * (places - below).astype(np.float32)
+        spectra = rfft(frames * _hann(size), 2 * next_fast_len(size, True))
+        amplitudes = np.abs(spectra[..., : int(spectra.shape[-1] * _TOP_ORDER / (0.3 * _POINTS))])
         levels = np.log(amplitudes + np.float32(1e-9))
         # The mean logarithm over five orders is a floor that a few lines do not lift.
         levels -= uniform_filter1d(levels, levels.shape[-1] // 4, axis=-1) + np.float32(
             math.log(1.1 * _NOISE)
         )
-        return np.maximum(levels, 0).swapaxes(0, 1)
+        return np.moveaxis(np.maximum(levels, 0), 0, -2)
 
     def sharpness(self) -> float:
         """Of the lines that keep their place throughout, in long frames."""
@@ -114,6 +131,11 @@ class _Traces:
             ]
             times, change = np.r_[0, times, self.knots[-1]], np.r_[ends[0], change, ends[1]]
         return replace(self, log_speed=self.log_speed + np.interp(self.knots, times, change))
+
+
+@lru_cache(maxsize=16)
+def _hann(size: int) -> np.ndarray:
+    return np.hanning(size).astype(np.float32)
 
 
 def _slow(block: Recording) -> np.ndarray:
@@ -159,11 +181,8 @@ def _follow(steady: _Traces, quick: bool = True) -> _Traces | None:
 
 def _by_sharpness(traces: _Traces) -> _Traces:
     """Integrates the accelerations at which each frame's lines are sharpest."""
-    scores = []
-    for slope in _SLOPES:
-        times, lines = traces.frames(_FRAME, _FRAME / 2, slope)
-        scores.append(_sharpness(lines))
-    slopes = np.interp(_peaks(np.transpose(scores) - 10 * np.abs(_SLOPES)), np.arange(len(_SLOPES)), _SLOPES)
+    times, scores = traces.frames(_FRAME, _FRAME / 2, _SLOPES, _sharpness)
+    slopes = np.interp(_peaks(scores - 10 * np.abs(_SLOPES)), np.arange(len(_SLOPES)), _SLOPES)
     slopes = np.interp(traces.knots, times, slopes)
     return replace(traces, log_speed=cumulative_trapezoid(slopes, traces.knots, initial=0))
 
@@ -172,12 +191,12 @@ def _frame_by_frame(traces: _Traces) -> _Traces:
     """Aligns each frame with those before it."""
     times, lines = traces.frames(_FRAME, _FRAME / 4)
     steps = np.arange(-25, 26)
-    memory, shifts = _pattern(lines[0]), [0]
-    for frame in lines[1:]:
-        pattern = _pattern(frame)
+    patterns = (pattern for own in _batched(lines) for pattern in _pattern(own))
+    memory, shifts = next(patterns), [0]
+    for pattern in patterns:
         match = _matches(memory, pattern)[(shifts[-1] + steps) % _SIZE]
         shifts.append(shifts[-1] + int(steps[(match - 0.004 * (match.max() + 1) * np.abs(steps)).argmax()]))
-        memory = 0.9 * memory + pattern * np.exp(2j * np.pi * np.arange(_SIZE // 2 + 1) * shifts[-1] / _SIZE)
+        memory = 0.9 * memory + pattern * _TURNS[np.arange(_SIZE // 2 + 1) * shifts[-1] % _SIZE]
     return traces.moved(times, gaussian_filter1d(_STEP * np.array(shifts), 0.7, mode="nearest"))
 
 
@@ -186,8 +205,12 @@ def _against_the_rest(traces: _Traces, revolutions: float) -> _Traces:
     times, lines = traces.frames(revolutions, revolutions / 3)
     steps = np.arange(-15, 16)
     whole = _pattern(lines.sum(axis=0))
-    matches = np.array([_matches(whole - (own := _pattern(frame)), own)[steps] for frame in lines])
+    matches = np.concatenate([_matches(whole - own, own)[:, steps] for own in map(_pattern, _batched(lines))])
     return traces.moved(times, _STEP * (_peaks(matches - 1e-3 * np.abs(steps)) + steps[0]))
+
+
+def _batched(lines: np.ndarray) -> list[np.ndarray]:
+    return np.array_split(lines, math.ceil(len(lines) * _SIZE / _AT_ONCE))
 
 
 def _differ(probes: list[_Traces]) -> bool:
@@ -207,21 +230,22 @@ def _differ(probes: list[_Traces]) -> bool:
 def _sharpness(lines: np.ndarray) -> np.ndarray:
     """Of `(..., 4, bins)` lines. Smearing keeps a line's power, and hardly touches those at low orders."""
     weights = np.minimum(np.linspace(0, _TOP_ORDER / 6, lines.shape[-1], dtype=np.float32), 1)
-    return np.cbrt(np.sum((weights * np.expm1(lines)) ** 3, axis=-1)).sum(axis=-1)
+    heights = np.exp(lines) - 1
+    return np.cbrt((heights * heights * heights) @ weights**3).sum(axis=-1)
 
 
 def _pattern(lines: np.ndarray) -> np.ndarray:
-    """The transform of a frame's `(4, bins)` lines on the logarithmic axis."""
-    axis = np.linspace(0, _TOP_ORDER, lines.shape[1], endpoint=False)
+    """The transform of frames' `(..., 4, bins)` lines on the logarithmic axis."""
+    places = np.minimum(_ORDERS * lines.shape[-1] / _TOP_ORDER, lines.shape[-1] - 1 - 1e-6)
+    below = places.astype(np.intp)
+    low, high, share = lines[..., below], lines[..., below + 1], (places - below).astype(np.float32)
     # A line at a low order is wide on this axis and says little about the speed.
-    return rfft(
-        np.array([np.interp(_ORDERS, axis, row) for row in lines]) * np.sqrt(np.minimum(_ORDERS, 8)), _SIZE
-    )
+    return rfft((low + (high - low) * share) * np.sqrt(np.minimum(_ORDERS, 8), dtype=np.float32), _SIZE)
 
 
 def _matches(reference: np.ndarray, pattern: np.ndarray) -> np.ndarray:
-    """`(_SIZE,)`: how well the patterns agree if the second is that many steps faster."""
-    return irfft((reference.conj() * pattern).sum(axis=0))
+    """`(..., _SIZE)`: how well the patterns agree if the second is that many steps faster."""
+    return irfft((reference.conj() * pattern).sum(axis=-2))
 
 
 def _peaks(scores: np.ndarray) -> np.ndarray:

@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 
 import fd
-from fd.cli.builtin import FOLDER, rebuild
+from fd.cli.builtin import rebuild
 from fd.data.mfpt import Mfpt
 from fd.data.simulated import Simulated
+from fd.diagnosis.opening import BUILT_IN
 from fd.models.saved import load_model
 from fd.signals.recording import Recording
 from fd.signals.scenes import any_machine
@@ -14,7 +15,7 @@ from fd.signals.scenes import any_machine
 
 @pytest.fixture(scope="module")
 def model():
-    return load_model(FOLDER)
+    return load_model(BUILT_IN)
 
 
 def verdict(model, recording):
@@ -22,7 +23,7 @@ def verdict(model, recording):
 
 
 def test_the_shipped_model_is_small_and_names_a_rig_that_it_never_saw(model):
-    assert sum(path.stat().st_size for path in FOLDER.iterdir()) < 1e6
+    assert sum(path.stat().st_size for path in BUILT_IN.iterdir()) < 1e6
     recordings = Simulated(
         fs=25600, rpm=1470, bearing="NU330RCM", speeds=[1], bearings=2, healthy_seconds=3
     ).load()

@@ -31,9 +31,9 @@ def test_no_fold_shares_a_bearing_or_a_sensors_negatives(recordings, real_data):
         assert sensors in ([{"DE"}, {"FE"}], [{"FE"}, {"DE"}])
 
 
-def test_a_missing_fold_file_is_named_before_any_download(tmp_path):
-    with pytest.raises(InputError, match=r"unseen_bearing_folds\.csv is missing"):
-        CwruUnseen(root=tmp_path).load()
+def test_the_folds_ship_with_fd(tmp_path):
+    folds = CwruUnseen(root=tmp_path)._folds()
+    assert sorted(folds) == list(range(30)) and {len(held) for held, _ in folds.values()} == {6}
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import pytest
 
 import fd
 from fd.diagnosis import verdict
-from fd.diagnosis.opening import open_model
+from fd.diagnosis.opening import BUILT_IN
 from fd.signals.catalogue import CATALOGUE
 from fd.signals.recording import Recording
 
@@ -39,9 +39,9 @@ def test_a_strong_faults_echoes_are_no_second_fault(real_data):
 
 
 def test_the_probabilities_are_the_models_own(vibration):
-    samples, model = vibration("inner", strength=0.3, seconds=2 * 64 / 25), open_model(None)
+    samples, model = vibration("inner", strength=0.3, seconds=2 * 64 / 25), fd.load_model(BUILT_IN)
     pooled = model.pool(model.predict(model.prepare(Recording(samples, 12000, rpm=1500, orders=ORDERS))))
-    assert list(fd.diagnose(samples, **MACHINE).probabilities.values()) == pytest.approx(pooled)
+    assert list(fd.diagnose(samples, **MACHINE).probabilities.values()) == pytest.approx(pooled, abs=1e-6)
 
 
 @pytest.mark.parametrize("scale", [1e-9, 9.81, 3e9])
