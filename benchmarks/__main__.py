@@ -10,7 +10,7 @@ import sys
 from benchmarks.tables import RESULTS
 from fd.storage import write_csv
 
-GROUPS = ("diffusion", "transforms", "forest", "training", "diagnosis")
+GROUPS = ("diffusion", "transforms", "forest", "training", "sweep", "diagnosis")
 
 
 def main(chosen: list[str]) -> None:
@@ -22,15 +22,10 @@ def main(chosen: list[str]) -> None:
     for group in (group for group in chosen if group in GROUPS):
         measured = []
         for row in importlib.import_module(f"benchmarks.{group}").rows():
-            print(
-                f"{row.work}: {row.ratio:.3g} x {row.peer} (target {row.target:g}); {row.agreement}",
-                flush=True,
-            )
-            measured.append(
-                {**vars(row), "ratio": row.ratio, "met": "yes" if row.met else "no", "group": group}
-            )
+            print(f"{row.work}: {row.ratio:.3g} x {row.peer}; {row.agreement}", flush=True)
+            measured.append({**vars(row), "ratio": row.ratio, "group": group})
         earlier = csv.DictReader(target.read_text(encoding="utf-8").splitlines() if target.exists() else [])
-        rows = [row for row in earlier if row["work"] not in {own["work"] for own in measured}] + measured
+        rows = [row for row in earlier if row["group"] != group or not measured] + measured
         write_csv(target, sorted(rows, key=lambda row: GROUPS.index(row["group"])))
 
 

@@ -57,7 +57,6 @@ def rows() -> Iterator[Row]:
         _PEER,
         _FAULTS * per_class,
         runs[0][0].cpu_seconds,
-        1000,
         useful,
     )
     yield Row(
@@ -65,9 +64,8 @@ def rows() -> Iterator[Row]:
         _PEER,
         paper_sampling,
         few_seconds,
-        10_000,
         "the peer's network is untrained",
     )
     yield Row(
-        "DDPM few-step sampling, per image", "1000 steps of our network", all_seconds, few_seconds, 30, equal
+        "DDPM few-step sampling, per image", "1000 steps of our network", all_seconds, few_seconds, equal
     )

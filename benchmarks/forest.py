@@ -35,7 +35,7 @@ def rows() -> Iterator[Row]:
     windows, labels = simulated_windows(TRAIN + TEST, 2000)
     energies = WaveletPacket()(windows, MACHINE)
     yield _row(energies, labels, python)
-    # As many features as paper C's three grains have together.
+    # As many features as the deep-forest paper's three grains have together.
     yield _row(WaveletPacket(level=8)(windows, MACHINE)[:, :180], labels, python)
 
 
@@ -58,4 +58,4 @@ def _row(features: torch.Tensor, labels: torch.Tensor, python: str) -> Row:
         f"{4 * TREES * LEVELS} trees each; accuracy {ours:.1%}, the peer's {theirs:.1%}",
     )
     work = f"Deep forest cascade, {TRAIN} x {features.shape[1]}"
-    return Row(work, "deep-forest-py310", peer["seconds"], seconds, 2, agreement)
+    return Row(work, "deep-forest-py310", peer["seconds"], seconds, agreement)

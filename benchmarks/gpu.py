@@ -56,16 +56,16 @@ def measure(
         own.fit(paper, data, own.settings, "generator", own.folder, [timer])
     stock_image = seconds(lambda: stock.sample(batch_size, sampler_steps)) / batch_size * 1000 / sampler_steps
     paper.sampler_steps = 15
-    times = {"training step, paper's network": (stock_step, timer.seconds / steps, 2)}
+    times = {"training step, paper's network": (stock_step, timer.seconds / steps)}
     for title, generator, count in (("paper's", paper, batch_size), ("default", Ddpm(SHAPE, 1), BLOCK)):
         generator.to(device).eval()
         chosen, rng = torch.zeros(count, dtype=torch.int64, device=device), torch.Generator()
         with torch.inference_mode(), torch.autocast(device, torch.bfloat16):
             best = min(seconds(lambda: generator.sample(chosen, rng)) for _ in range(2))  # noqa: B023
-        times[f"image in 15 steps, {title} network"] = (stock_image, best / count, 30)
+        times[f"image in 15 steps, {title} network"] = (stock_image, best / count)
     return [
-        {"work": work, "stock_seconds": peer, "our_seconds": ours, "ratio": peer / ours, "target": target}
-        for work, (peer, ours, target) in times.items()
+        {"work": work, "stock_seconds": peer, "our_seconds": ours, "ratio": peer / ours}
+        for work, (peer, ours) in times.items()
     ]
 
 

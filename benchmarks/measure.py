@@ -21,16 +21,11 @@ class Row:
     peer: str
     peer_seconds: float
     our_seconds: float
-    target: float  # the ratio to reach
     agreement: str  # how closely the two outputs agree
 
     @property
     def ratio(self) -> float:
         return self.peer_seconds / self.our_seconds
-
-    @property
-    def met(self) -> bool:
-        return self.ratio >= self.target
 
 
 def timed(function: Callable[[], T], repeats: int = 3) -> tuple[float, T]:

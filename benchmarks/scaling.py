@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.commands import Cost, run_script, train
+from benchmarks.diagnosis import diagnose, write_faults
 from benchmarks.tables import RESULTS
 from fd.storage import write_csv
 
@@ -27,13 +28,26 @@ def measure(folder: Path, scale: int) -> dict[str, Cost]:
     write_noise(folder / "data", scale)
     data = ("data=folder", f"data.root='{folder / 'data'}'", f"data.fs={_FS_HZ}")
     run, cache = f"run='{folder / 'cnn'}'", f"cache_dir='{folder}'"
+    fleet = write_faults(folder / "fleet", 200 * scale, 1)
+    rows = [
+        {"path": f"{n}.wav", "point": n // 20, "time": f"2024-01-{n % 20 + 1:02}"} for n in range(200 * scale)
+    ]
+    write_csv(fleet / "manifest.csv", rows)
+    pages = ("--report", folder / "fleet.html", "--summary", folder / "fleet.csv")
     return {
         "train.py, DDPM and CNN, 1 h": train(folder / "cnn", folder, *data, *_SHORT)[0],
         "train.py, default pipeline, 1 h": train(folder / "default", folder, *data)[0],
+        "train.py, waveform DDPM and CNN, 1 h": train(
+            folder / "wave", folder, *data, *_SHORT, "augment=ddpm_wave"
+        )[0],
         "evaluate.py, 1 h": run_script("evaluate", run, cache, f"hydra.run.dir='{folder / 'again'}'"),
         "generate.py, 100 a class": run_script(
             "generate", run, cache, f"count={100 * scale}", f"hydra.run.dir='{folder / 'drawn'}'"
         ),
+        "diagnose.py, 1 min at a varying speed": diagnose(
+            write_faults(folder / "ramp", 1, 60 * scale, 0.1), one_thread=True
+        )[0],
+        "diagnose.py with a report, 200 files of 10 points": diagnose(fleet, *pages, one_thread=True)[0],
     }
 
 

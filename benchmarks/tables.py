@@ -19,6 +19,11 @@ from fd.evaluation.summary import cell, grid, heading, pivot
 ROOT = Path(__file__).resolve().parents[1]
 RESULTS = ROOT / "benchmarks" / "results"
 _MARKED = re.compile(r"(<!-- (table|grid|pivot|quality|figure): (.+?) -->).*?(<!-- end -->)", re.DOTALL)
+_NAMES = {
+    "paper_a": "SDP, DDPM and CNN (`paper_a`)",
+    "paper_b": "GAF and parallel DCNN (`paper_b`)",
+    "paper_c": "wavelet packets and deep forest (`paper_c`)",
+}
 
 
 def pages() -> list[Path]:
@@ -38,6 +43,7 @@ def _content(kind: str, name: str, *words: str) -> str:
     if kind == "figure":
         (row,) = (row for row in rows if str(next(iter(row.values()))).replace(" ", "_") == words[0])
         return cell(row, words[1], words[1] == "published")
+    rows = [row | {"case": _NAMES[row["case"]]} if row.get("case") in _NAMES else row for row in rows]
     columns = [word for word in words if "=" not in word]
     if missing := set(columns) - {key.removesuffix("_low") for key in rows[0]}:
         raise KeyError(f"{name}.csv has no {', '.join(missing)}")

@@ -1,23 +1,26 @@
-"""The CNN's training step through Lightning, and a sweep over four ratios."""
+"""A training step through Lightning, and two whole pipelines. Needs CWRU."""
 
-import json
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 import torch
+from sklearn.metrics import balanced_accuracy_score
 from torch.nn import functional
 
-from benchmarks.commands import run_script, train
+from benchmarks.commands import train
 from benchmarks.measure import Row, agree, job, timed
+from fd.cli.choosing import Chooser
 from fd.models.base import Examples, Task
 from fd.models.cnn import Cnn
 from fd.training.batches import Batches
 from fd.training.classifier import ClassifierModule
+from fd.training.datamodule import VibrationDataModule
+from fd.training.job import Job
+from fd.training.run import run
 
 _STEPS, _BATCH, _CLASSES = 200, 64, 4
-_RATIOS = ("0", "0.25", "0.5", "1")
 
 
 def cnn_step() -> Row:
@@ -53,29 +56,52 @@ def cnn_step() -> Row:
     )
     images = _STEPS * _BATCH
     return Row(
-        "CNN training, per image", "bare torch loop", peer_seconds / images, our_seconds / images, 1.5, text
+        "CNN training, per image", "bare torch loop", peer_seconds / images, our_seconds / images, text
     )
 
 
-def ratio_sweep() -> Row:
+def default_pipeline() -> Row:
+    """From the recordings to the test windows' classes. The peer gets no varied copies, which is quicker."""
+    from aeon.classification.convolution_based import MiniRocketClassifier
+
+    config = Chooser().compose(
+        "experiment=bench_scarce", "case=default", "data.stress_snr_db=null", "report=false"
+    )
+    plain = VibrationDataModule(config["data"], "raw", config["split"])
+    inputs, labels, tested = plain.train.inputs.numpy(), plain.train.labels.numpy(), plain.test
+    MiniRocketClassifier().fit(inputs[::50], labels[::50])  # compiles it
+    peer_seconds, called = timed(
+        lambda: MiniRocketClassifier().fit(inputs, labels).predict(tested.inputs.numpy()), 1
+    )
+    with tempfile.TemporaryDirectory() as folder:
+        own = Job(config | {"cache_dir": folder}, Path(folder))
+        our_seconds, metrics = timed(lambda: run(config, own, plain.recordings), 1)
+    ours, theirs = metrics["balanced_accuracy"], balanced_accuracy_score(tested.labels, called)
+    text = agree(ours > theirs - 0.01, f"balanced accuracy {ours:.1%}, the peer's {theirs:.1%}")
+    return Row(
+        "Default pipeline on scarce faults, fit and predict",
+        "aeon's MiniRocket",
+        peer_seconds,
+        our_seconds,
+        text,
+    )
+
+
+def cnn_to_accuracy() -> Row:
+    """On the paper's protocol. A lag of 4 needs fewer steps than the paper's 3."""
+    settings = ("experiment=generators", "hydra.mode=RUN", "case=cnn__none", "report=false")
     with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        places = (f"hydra.sweep.dir='{folder / 'sweep'}'", f"cache_dir='{folder / 'cache'}'")
-        sweep = run_script("train", "-m", "model=cnn", f"augment.ratio={','.join(_RATIOS)}", *places)
-        swept = [json.loads(path.read_bytes()) for path in sorted(folder.glob("sweep/*/metrics.json"))]
-        cold = [
-            train(folder / own, folder / f"cache{own}", "model=cnn", f"augment.ratio={own}")
-            for own in _RATIOS
-        ]
-    same = [metrics["confusion"] for metrics in swept] == [metrics["confusion"] for _, metrics in cold]
-    text = (
-        f"equal confusion matrices; {sweep.cpu_seconds / cold[2][0].cpu_seconds:.2f} x one cold default run"
+        (peer, first), (ours, second) = (
+            train(Path(name, str(lag)), Path(name), *settings, f"input.L={lag}", f"trainer.max_steps={steps}")
+            for lag, steps in ((3, 3000), (4, 1200))
+        )
+    reached = (
+        f"accuracy {second['accuracy']:.1%} with lag 4 and 1200 steps, the peer's {first['accuracy']:.1%}"
     )
-    text = agree(same, f"{text}, in {sweep.peak_mb:.0f} MB")
-    peer_seconds = sum(cost.cpu_seconds for cost, _ in cold)
-    return Row("Four-ratio sweep", "four cold single runs", peer_seconds, sweep.cpu_seconds, 2, text)
+    text = agree(second["accuracy"] >= min(first["accuracy"], 0.975), reached)
+    return Row("SDP and CNN, to 97.5%", "lag 3 and 3000 steps", peer.cpu_seconds, ours.cpu_seconds, text)
 
 
 def rows() -> Iterator[Row]:
-    yield cnn_step()
-    yield ratio_sweep()
+    for row in (cnn_step, default_pipeline, cnn_to_accuracy):
+        yield row()

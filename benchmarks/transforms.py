@@ -1,7 +1,7 @@
 """The inputs' speed beside the usual libraries, per 2048-sample window of simulated signal."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 import pywt
@@ -14,7 +14,7 @@ from benchmarks.measure import Row, agree, timed
 from fd.data.simulated import Simulated
 from fd.inputs.base import Input, standardise
 from fd.inputs.gaf import Gaf
-from fd.inputs.picture import CEILING_DB, FLOOR_DB, grey_levels, unit_range
+from fd.inputs.picture import CEILING_DB, FLOOR_DB, unit_range
 from fd.inputs.sdp import Sdp
 from fd.inputs.wavelet import OMEGA, Wavelet, frequencies
 from fd.inputs.wavelet_packet import WaveletPacket
@@ -27,7 +27,7 @@ MACHINE = Machine(Simulated.fs)
 
 def rows() -> Iterator[Row]:
     windows, _ = simulated_windows(256, 2048)  # one batch, as training and diagnosis cut them
-    for row in (sdp, morlet, gaf, packets):
+    for row in (sdp, morlet, morlet_fcwt, morlet_ssqueezepy, gaf, packets):
         yield row(standardise(windows))
 
 
@@ -60,7 +60,7 @@ def sdp(windows: torch.Tensor) -> Row:
     dots = pattern.density(windows[: len(few)]).numpy() * 12 * windows.shape[1] / SIZE**2
     correlation = np.corrcoef(1 - np.exp(-dots.ravel()), 1 - plots.ravel() / 255)[0, 1]
     agreement = agree(correlation > 0.95, f"ink correlates by {correlation:.3f}")
-    return Row("SDP, 2048 samples", "matplotlib scatter", peer_seconds / len(few), seconds, 200, agreement)
+    return Row("SDP, 2048 samples", "matplotlib scatter", peer_seconds / len(few), seconds, agreement)
 
 
 def _scatter(z: np.ndarray, pattern: Sdp, pixels: int) -> np.ndarray:
@@ -78,19 +78,48 @@ def _scatter(z: np.ndarray, pattern: Sdp, pixels: int) -> np.ndarray:
     return np.asarray(canvas.buffer_rgba())[..., 0]
 
 
-def morlet(windows: torch.Tensor) -> Row:
+def _morlet_row(windows: torch.Tensor, peer: str, transform: Callable[[np.ndarray], Iterable]) -> Row:
+    """`transform` gives each window's complex `(scales, samples)`. Its time includes pooling that."""
+
+    def pooled(rows: np.ndarray) -> np.ndarray:
+        values = np.ascontiguousarray(rows, np.complex64).view(np.float32).reshape(SIZE, SIZE, -1)
+        return np.einsum("ijk,ijk->ij", values, values)
+
     seconds, images = _ours(Wavelet(SIZE), windows)
-    few, centres = windows[:32].numpy(), frequencies(SIZE)
+    peer_seconds, power = timed(lambda: np.stack(list(map(pooled, transform(windows.numpy())))))
+    ours_db = images[:, 0] * (CEILING_DB - FLOOR_DB)
+    # Each library weighs the scales in its own way, and pads the ends in its own way.
+    gaps = (10 * np.log10(power) - ours_db)[..., 8:-8]
+    error_db = np.median(np.abs(gaps - np.median(gaps, axis=(0, 2), keepdims=True)))
+    agreement = agree(error_db < 0.3, f"median difference {error_db:.2f} dB, after a gain for each scale")
+    return Row("Morlet image, 64 scales", peer, peer_seconds / len(windows), seconds, agreement)
+
+
+def morlet(windows: torch.Tensor) -> Row:
     wavelet = pywt.ContinuousWavelet(f"cmor{2 * (OMEGA / (2 * math.pi)) ** 2:.6f}-1")
-    peer_seconds, (coefficients, _) = timed(lambda: pywt.cwt(few, 1 / centres, wavelet, method="fft"))
-    power = (np.abs(coefficients) ** 2).reshape(SIZE, len(few), SIZE, -1).mean(axis=3).swapaxes(0, 1)
-    # PyWavelets' wavelet has another norm, and its differenced integral weakens high frequencies by a sinc.
-    power = power * OMEGA / math.sqrt(math.pi) / np.sinc(centres)[:, None] ** 2
-    error_db = np.abs(grey_levels(torch.from_numpy(power)).numpy() - images[: len(few), 0]).mean()
-    error_db *= CEILING_DB - FLOOR_DB
-    agreement = agree(error_db < 0.3, f"mean difference {error_db:.2f} dB")
-    return Row(
-        "Morlet image, 64 scales", "pywt.cwt, FFT method", peer_seconds / len(few), seconds, 3, agreement
+    scales = 1 / frequencies(SIZE)
+    return _morlet_row(
+        windows, "PyWavelets", lambda own: pywt.cwt(own, scales, wavelet, method="fft")[0].swapaxes(0, 1)
+    )
+
+
+def morlet_fcwt(windows: torch.Tensor) -> Row:
+    import fcwt
+
+    wavelet, hz = fcwt.Morlet(OMEGA / (2 * math.pi)), frequencies(SIZE) * MACHINE.fs_hz
+    scales = fcwt.Scales(wavelet, fcwt.FCWT_LOGSCALES, int(MACHINE.fs_hz), hz[-1], hz[0], SIZE)
+    peer, result = fcwt.FCWT(wavelet, 1, False, True), np.zeros((SIZE, windows.shape[1]), np.complex64)
+    return _morlet_row(
+        windows, "fCWT", lambda rows: (peer.cwt(own, scales, result) or result for own in rows)
+    )
+
+
+def morlet_ssqueezepy(windows: torch.Tensor) -> Row:
+    import ssqueezepy
+
+    wavelet, scales = ssqueezepy.Wavelet(("morlet", {"mu": OMEGA})), OMEGA / (2 * math.pi * frequencies(SIZE))
+    return _morlet_row(
+        windows, "ssqueezepy", lambda own: ssqueezepy.cwt(own, wavelet, scales, padtype=None)[0]
     )
 
 
@@ -101,7 +130,7 @@ def gaf(windows: torch.Tensor) -> Row:
     peer_seconds, fields = timed(lambda: [peer.transform(signals) for peer in peers], repeats=7)
     error = np.abs(np.stack(fields, axis=1) - (2 * images - 1)).max()
     agreement = agree(error < 1e-3, f"largest difference {error:.0e}")
-    return Row("GAF, both fields, 64 x 64", "pyts", peer_seconds / len(windows), seconds, 2, agreement)
+    return Row("GAF, both fields, 64 x 64", "pyts", peer_seconds / len(windows), seconds, agreement)
 
 
 def packets(windows: torch.Tensor) -> Row:
@@ -117,5 +146,5 @@ def packets(windows: torch.Tensor) -> Row:
     error = np.abs(shares - expected).max()
     agreement = agree(error < 1e-5, f"largest difference {error:.0e}")
     return Row(
-        "Wavelet-packet energies", "pywt.WaveletPacket", peer_seconds / len(windows), seconds, 5, agreement
+        "Wavelet-packet energies", "pywt.WaveletPacket", peer_seconds / len(windows), seconds, agreement
     )

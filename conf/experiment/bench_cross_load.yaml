@@ -1,5 +1,5 @@
 # @package _global_
-# Paper B's main result, beside our own pipelines on the same protocol.
+# The GAF paper's main result, beside our own pipelines on the same protocol.
 defaults: [paper_b_protocol, _self_]
 
 scores:
@@ -36,3 +36,6 @@ cases:
   best_wide:
     set: [waveform=vary, waveform.speed=0.2, "waveform.snr_db=[5,25]", input=spectrum, input.segment=1200, model=random_forest, model.extra_trees=true]
     quick: [data.train_windows=300, waveform.windows=1000]
+  wdcnn: {set: [waveform=vary_clean, waveform.speed=0.04, input=raw, model=wdcnn], quick: &baseline [data.train_windows=300, waveform.windows=700]}
+  resnet1d: {set: [waveform=vary_clean, waveform.speed=0.04, input=raw, model=resnet1d], quick: *baseline}
+  minirocket: {set: [waveform=vary_clean, waveform.speed=0.04, input=raw, model=minirocket], quick: *baseline}

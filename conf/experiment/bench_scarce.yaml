@@ -11,6 +11,9 @@ summary:
 cases:
   default: {set: [waveform=vary, input=spectrum, augment=none, model=bp, trainer.max_steps=1500]}
   default_without_vary: {set: [input=spectrum, augment=none, model=bp, trainer.max_steps=1500]}
+  wdcnn: {set: [waveform=vary, model=wdcnn]}
+  resnet1d: {set: [waveform=vary, model=resnet1d]}
+  minirocket: {set: [waveform=vary, model=minirocket]}
   paper_a: {set: [input=sdp, augment=ddpm, model=cnn]}
   paper_b: {set: [input=gaf_strip, augment=none, model=parallel_dcnn, trainer.max_steps=600]}
   paper_c: {set: [input=wavelet_packet, augment=none, model=deep_forest]}

@@ -1,5 +1,5 @@
 # @package _global_
-# Paper A, table 6: the networks.
+# The SDP paper, table 6: the networks.
 defaults: [paper_a_protocol, _self_]
 
 summary:

@@ -1,5 +1,5 @@
 # @package _global_
-# Paper A, table 12: the networks, on the simulated fan.
+# The SDP paper, table 12: the networks, on the simulated fan.
 defaults: [paper_a_fan_protocol, _self_]
 
 summary:

@@ -1,5 +1,5 @@
 # @package _global_
-# Paper B, figure 11: convolutions per branch.
+# The GAF paper, figure 11: convolutions per branch.
 defaults: [paper_b_protocol, _self_]
 
 scores:

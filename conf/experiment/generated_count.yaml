@@ -1,5 +1,5 @@
 # @package _global_
-# Paper A, table 2: real and generated images in each fault class, with as many healthy ones as their sum.
+# The SDP paper, table 2: real and generated images in each fault class, with as many healthy ones as their sum.
 # In the generated_only rows the generator has seen real faults and the classifier has not.
 defaults:
   - sweep

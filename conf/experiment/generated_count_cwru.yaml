@@ -1,5 +1,5 @@
 # @package _global_
-# Paper A, table 2, on CWRU. Its 15 s of healthy signal make the larger rows' healthy windows nearly alike.
+# The SDP paper, table 2, on CWRU. Its 15 s of healthy signal make the larger rows' healthy windows nearly alike.
 defaults:
   - generated_count
   - override /data: cwru

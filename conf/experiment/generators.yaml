@@ -1,5 +1,5 @@
 # @package _global_
-# Paper A, table 4: each generator with each classifier.
+# The SDP paper, table 4: each generator with each classifier.
 defaults: [paper_a_protocol, _self_]
 
 input:

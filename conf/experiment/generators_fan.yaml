@@ -1,5 +1,5 @@
 # @package _global_
-# Paper A, table 11: each generator with each classifier, on the simulated fan.
+# The SDP paper, table 11: each generator with each classifier, on the simulated fan.
 defaults: [paper_a_fan_protocol, _self_]
 
 summary:

@@ -1,5 +1,5 @@
 # @package _global_
-# Paper A, table 5: the images.
+# The SDP paper, table 5: the images.
 defaults: [paper_a_protocol, _self_]
 
 summary:

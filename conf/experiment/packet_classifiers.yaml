@@ -1,5 +1,5 @@
 # @package _global_
-# Paper C's comparison, on the simulator, which has the cage class. Its scores are mean recalls.
+# The deep-forest paper's comparison, on the simulator, which has the cage class. Its scores are mean recalls.
 defaults:
   - sweep
   - override /split: random_windows

@@ -1,5 +1,5 @@
 # @package _global_
-# Paper C's comparison on CWRU, which has no cage fault.
+# The deep-forest paper's comparison on CWRU, which has no cage fault.
 defaults:
   - packet_classifiers
   - override /data: cwru

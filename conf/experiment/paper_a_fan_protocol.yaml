@@ -1,5 +1,5 @@
 # @package _global_
-# Paper A's mine fan, simulated, with the paper's own window counts.
+# The SDP paper's mine fan, simulated, with the paper's own window counts.
 defaults:
   - sweep
   - override /data: fan

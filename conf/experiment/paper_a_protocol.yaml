@@ -1,5 +1,5 @@
 # @package _global_
-# Paper A's test bench, with CWRU in place of its private recordings.
+# The SDP paper's test bench, with CWRU in place of its private recordings.
 # The presets on it give the SDP a lag of 4, as the paper's 3 was chosen for its own rig.
 defaults:
   - sweep

@@ -1,5 +1,5 @@
 # @package _global_
-# Paper B's protocol: ten CWRU classes at 48 kHz, trained on 1-3 hp and tested on 0 hp.
+# The GAF paper's protocol: ten CWRU classes at 48 kHz, trained on 1-3 hp and tested on 0 hp.
 # To develop without touching 0 hp, add: data.loads=[1,2,3] data.healthy_loads=[2] split.test=[3]
 defaults:
   - sweep

@@ -1,5 +1,5 @@
 # @package _global_
-# Paper B, tables 3 to 5: sampling rates.
+# The GAF paper, tables 3 to 5: sampling rates.
 defaults: [paper_b_protocol, _self_]
 
 summary:

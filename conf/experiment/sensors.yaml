@@ -1,5 +1,5 @@
 # @package _global_
-# Paper B, figure 7: which sensor. Like the paper's figures, it is scored on a random share of the training loads.
+# The GAF paper, figure 7: which sensor. Like the paper's figures, it is scored on a random share of the training loads.
 defaults:
   - paper_b_protocol
   - override /split: random_windows

@@ -1,5 +1,5 @@
 # @package _global_
-# Paper B, table 6: the two SVM baselines.
+# The GAF paper, table 6: the two SVM baselines.
 defaults: [paper_b_protocol, _self_]
 
 summary:

@@ -11,3 +11,4 @@ model:
   folds: 3
   max_levels: 10
   patience: 3 # levels without improvement before growth stops: one turn of the grains
+  rows: 120 # examples that one tree sees, for each class

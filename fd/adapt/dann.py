@@ -11,7 +11,7 @@ from fd.errors import require_count
 
 
 class Dann(Alignment):
-    def __init__(self, features: int, weight: float = 1.0, width: int = 128) -> None:
+    def __init__(self, features: int, weight: float = 0.1, width: int = 128) -> None:
         super().__init__(features, weight)
         require_count("adapt.width", width)
         self.critic = nn.Sequential(nn.Linear(features, width), nn.ReLU(), nn.Linear(width, 1))

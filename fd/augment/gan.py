@@ -1,4 +1,4 @@
-"""Paper A's convolutional GAN, conditioned on the class."""
+"""The SDP paper's convolutional GAN, conditioned on the class."""
 
 from itertools import pairwise
 

@@ -1,4 +1,4 @@
-"""Paper A's fully connected variational autoencoder, conditioned on the class."""
+"""The SDP paper's fully connected variational autoencoder, conditioned on the class."""
 
 import math
 from collections.abc import Sequence

@@ -15,7 +15,7 @@ from fd.thinning import evenly
 Images = Mapping[str, Tensor]  # by class
 Scores = dict[str, float | None]
 _SAMPLE = 200  # images of a class that stand for it
-_PAIRS = 10  # images of each side for SSIM, as in paper A
+_PAIRS = 10  # images of each side for SSIM, as in the SDP paper
 
 
 def correlation(first: Tensor, second: Tensor) -> float:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn import functional
 
 from fd.inputs.base import standardise
 from fd.inputs.picture import Picture, grey_levels
@@ -17,6 +18,8 @@ from fd.signals.recording import Machine
 OMEGA = 12.0
 _HIGHEST, _OCTAVES = 0.4, 5  # cycles per sample, and the span below that
 _REACH = 4.0  # standard deviations at which the wavelet is taken to have ended
+_CACHED = 1 << 22  # samples times scales
+_COLUMNS = 16  # pooled at once
 
 
 @dataclass(frozen=True)
@@ -27,14 +30,13 @@ class Wavelet(Picture):
     """
 
     def __call__(self, windows: Tensor, machine: Machine) -> Tensor:
-        padded, bands = _plan(windows.shape[1], self.size)
-        spectra = torch.fft.rfft(standardise(windows), padded)
-        rows = []
-        for band in bands:
-            bins, gains, pooling = (torch.from_numpy(array).to(windows.device) for array in band)
-            envelopes = torch.fft.ifft(spectra[:, bins].mul_(gains), norm="forward")
-            rows.append((envelopes.real.square().addcmul_(envelopes.imag, envelopes.imag)) @ pooling)
-        return grey_levels(torch.cat(rows, dim=1)).unsqueeze(1)
+        padded, bands = _plan(windows.shape[1], self.size, windows.device)
+        margin = max(band.gains.shape[-1] for band in bands)
+        spectra = functional.pad(torch.fft.rfft(standardise(windows), padded), (margin, margin))
+        # On a CPU, a few windows at a time stay in its cache.
+        count = max(1, _CACHED // (padded * self.size)) if windows.is_cpu else len(windows)
+        rows = [torch.cat([band.powers(own, margin) for band in bands]) for own in spectra.split(count)]
+        return grey_levels(torch.cat([own.transpose(0, 1) for own in rows])).unsqueeze(1)
 
 
 def frequencies(size: int) -> np.ndarray:
@@ -45,13 +47,21 @@ def frequencies(size: int) -> np.ndarray:
 class _Band(NamedTuple):
     """Neighbouring scales whose envelopes are computed at the same number of points."""
 
-    bins: np.ndarray  # (scales, points) of the window's spectrum
-    gains: np.ndarray  # (scales, points)
-    pooling: np.ndarray  # (points, columns)
+    firsts: list[int]  # where each scale's run of bins begins in the window's spectrum
+    gains: Tensor  # (scales, 1, points)
+    pooling: list[tuple[int, Tensor]]  # for a few columns each: their first value, and (values, columns)
+
+    def powers(self, spectra: Tensor, margin: int) -> Tensor:
+        """`(scales, batch, columns)`, from spectra with `margin` zeros before their first bin."""
+        runs = torch.stack([spectra.narrow(1, margin + first, self.gains.shape[-1]) for first in self.firsts])
+        envelopes = torch.fft.ifft(runs.mul_(self.gains), norm="forward")
+        squares = torch.view_as_real(envelopes).square_().view(-1, 2 * runs.shape[-1])
+        parts = [squares.narrow(1, first, len(shares)) @ shares for first, shares in self.pooling]
+        return torch.cat(parts, dim=1).unflatten(0, runs.shape[:2])
 
 
 @lru_cache(maxsize=8)
-def _plan(samples: int, size: int) -> tuple[int, list[_Band]]:
+def _plan(samples: int, size: int, device: torch.device) -> tuple[int, list[_Band]]:
     """The FFT's length, and the bands.
 
     A scale passes only a narrow run of bins. Moving that run down to 0 Hz leaves its power as it is, and a
@@ -70,8 +80,13 @@ def _plan(samples: int, size: int) -> tuple[int, list[_Band]]:
         passed = (np.abs(offsets) <= _REACH) & (bins >= 0) & (bins <= padded // 2)
         # Unit energy at every scale, so that white noise is one grey from top to bottom.
         gains = passed * np.exp(-0.5 * offsets**2) / np.sqrt(deviation * math.sqrt(math.pi)) / padded
-        pooling = _pooling(points, padded / points, samples, size)
-        bands.append(_Band(bins.clip(0, padded // 2), gains.astype(np.complex64), pooling))
+        # A column takes the real and imaginary parts of only a few points, so the zeros are left out.
+        pooling, blocks = _pooling(points, padded / points, samples, size).repeat(2, axis=0), []
+        for shares in np.array_split(pooling, math.ceil(size / _COLUMNS), axis=1):
+            used = np.flatnonzero(shares.any(axis=1))
+            blocks.append((int(used[0]), torch.tensor(shares[used[0] : used[-1] + 1], device=device)))
+        gains = torch.tensor(gains[:, None], dtype=torch.complex64, device=device)
+        bands.append(_Band(bins[:, 0].tolist(), gains, blocks))
     return padded, bands
 
 

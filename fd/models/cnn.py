@@ -1,4 +1,4 @@
-"""Paper A's convolutional network."""
+"""The SDP paper's convolutional network."""
 
 import math
 

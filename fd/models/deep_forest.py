@@ -29,7 +29,8 @@ class DeepForest(Estimator):
     """`grains` are the scanning windows as fractions of the features; with none, the cascade takes those.
 
     A forest's trees are shared out among the folds. A training row's class vector comes from the trees
-    that did not see its signal, and a new row's from all of them.
+    that did not see its signal, and a new row's from all of them. A tree sees `rows` examples for each
+    class, which bounds its size.
     """
 
     def __init__(
@@ -41,6 +42,7 @@ class DeepForest(Estimator):
         folds: int = 3,
         max_levels: int = 10,
         patience: int = 3,
+        rows: int = 120,
     ) -> None:
         super().__init__(task)
         for key, value in {
@@ -48,6 +50,7 @@ class DeepForest(Estimator):
             "trees": trees,
             "max_levels": max_levels,
             "patience": patience,
+            "rows": rows,
         }.items():
             require_count(f"model.{key}", value)
         require_count("model.folds", folds, least=2)
@@ -61,6 +64,7 @@ class DeepForest(Estimator):
             )
         self.windows = [_windows(vector_size(task), grain) for grain in grains]
         self.scan_trees, self.trees, self.folds, self.patience = scan_trees, trees, folds, patience
+        self.most_rows = min(rows * task.classes, MOST_ROWS)
         self.scanners: Any = nn.ModuleList(Forests(task.classes) for _ in grains)
         self.levels: Any = nn.ModuleList(Forests(task.classes) for _ in range(max_levels))
         self.scores: list[float] = []  # out-of-fold mean recall of each level that the last fit tried
@@ -71,7 +75,8 @@ class DeepForest(Estimator):
                 modules[index] = Forests(self.task.classes)
         rows = capped(train.labels.numpy(), MOST_ROWS, np.random.RandomState(seed))
         train = Examples(train.inputs[rows], train.labels[rows], train.spans[rows])
-        table, rng = Table.of(train, self.task, class_weights), np.random.default_rng(seed)
+        table = replace(Table.of(train, self.task, class_weights), most_rows=self.most_rows)
+        rng = np.random.default_rng(seed)
         folds = purged_folds(table.labels, train.spans, self.folds)
         if any(set(table.labels[fold.train]) != set(table.labels) for fold in folds):
             log.warning(
@@ -95,6 +100,7 @@ class DeepForest(Estimator):
             table,
             features=table.features.take(self.windows[index], axis=1).reshape(-1, width),
             labels=table.labels.repeat(positions),
+            most_rows=table.most_rows * positions,
         )
         folds = [
             Fold(*((rows[:, None] * positions + np.arange(positions)).ravel() for rows in fold))

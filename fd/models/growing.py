@@ -33,6 +33,7 @@ class Table:
     labels: np.ndarray  # (rows,)
     classes: int
     class_weights: np.ndarray | None = None
+    most_rows: int = MOST_ROWS  # that one tree sees; each few trees draw their own
 
     @classmethod
     def of(cls, train: Examples, task: Task, class_weights: Tensor | None) -> "Table":
@@ -60,7 +61,7 @@ def _grow(kind: Kind, trees: int, table: Table, rows: np.ndarray, state: np.rand
     from sklearn import config_context
     from sklearn.tree import DecisionTreeRegressor, ExtraTreeRegressor
 
-    rows = rows[capped(table.labels[rows], MOST_ROWS, state)]
+    rows = rows[capped(table.labels[rows], table.most_rows, state)]
     features, labels = np.asfortranarray(table.features[rows]), table.labels[rows]
     targets = np.eye(table.classes)[labels]
     # Weights cannot change a split that is made at random.

@@ -1,4 +1,4 @@
-"""Paper B's network: one convolutional branch per Gramian field, joined by self-attention."""
+"""The GAF paper's network: one convolutional branch per Gramian field, joined by self-attention."""
 
 import math
 from collections.abc import Sequence

@@ -17,7 +17,7 @@ _MISTAKES = ("stretched", "unconverted")
 @dataclass(frozen=True)
 class CwruRates(Cwru):
     """`healthy` is one of
-    - `stretched`: the 48 kHz healthy files are taken for 12 kHz ones and upsampled, as in paper B;
+    - `stretched`: the 48 kHz healthy files are taken for 12 kHz ones and upsampled, as in the GAF paper;
     - `unconverted`: the healthy test signal arrives at 12 kHz and is read as if it were at 48 kHz.
     """
 

@@ -1,4 +1,4 @@
-"""The figures of papers B and C, from one window or a few of each class."""
+"""The figures of the GAF and deep-forest papers, from one window or a few of each class."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -18,8 +18,8 @@ from fd.signals.recording import Recording
 from fd.signals.windows import cut
 from fd.training.datamodule import VibrationDataModule
 
-_PACKET_WINDOW = 2000  # samples, as in paper C
-_GAF_SECONDS, _GAF_SIZE = 0.1, 227  # as in paper B
+_PACKET_WINDOW = 2000  # samples, as in the deep-forest paper
+_GAF_SECONDS, _GAF_SIZE = 0.1, 227  # as in the GAF paper
 
 
 def draw(data: VibrationDataModule, folder: Path) -> None:
@@ -41,7 +41,7 @@ def draw_paper_figures(recordings: Sequence[Recording], folder: Path) -> None:
 
 @figure_style()
 def gaf_figure(examples: Mapping[str, Recording]) -> Figure:
-    """A column per class: the window in polar coordinates, then its two fields as paper B resizes them."""
+    """A column per class: the window in polar coordinates, then its two fields as the GAF paper resizes them."""
     figure = Figure(figsize=(0.4 + 1.9 * len(examples), 5.9))
     grid = figure.add_gridspec(3, len(examples))
     fields = Gaf(_GAF_SIZE, resize="bilinear", stretch=False)

@@ -4,7 +4,7 @@ import numpy as np
 
 from fd.evaluation.scoring import Predictions
 
-SETS, SET_SIZE = 200, 10_000  # paper B's
+SETS, SET_SIZE = 200, 10_000  # the GAF paper's
 
 
 def scores(predictions: Predictions) -> dict[str, float]:

@@ -45,7 +45,7 @@ def spread(recording: Recording, length: int, most: int, overlap: float = 0.0) -
 
 
 def common_period(machine: Machine) -> int:
-    """Paper B's window: the rate over the gcd of the three fault frequencies, each rounded to 10 Hz."""
+    """The GAF paper's window: the rate over the gcd of the three fault frequencies, each rounded to 10 Hz."""
     assert machine.rpm is not None and machine.orders is not None
     orders = (machine.orders.bpfi, machine.orders.bpfo, machine.orders.bsf)
     tens = [max(1, round(order * machine.rpm / 600)) for order in orders]

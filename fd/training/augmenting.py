@@ -96,6 +96,11 @@ class AugmentStage:
         elif counts:
             drawn = self._signal(counts) if self.kind.draws_signal else self._images(counts)
             data.generated = {data.classes.index(name): inputs for name, inputs in drawn.items()}
+        data.generated = {
+            label: gather([unsourced(inputs, label)], data.scratch).inputs
+            for label, inputs in data.generated.items()
+            if len(inputs)
+        }
         data.replaced = [] if self.plan.keep_real else list(data.generated)
         return weights
 

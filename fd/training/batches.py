@@ -1,8 +1,12 @@
 """Holds inputs in a mapped file, so that their number does not bound memory, and serves them in batches."""
 
 import math
+import os
 import tempfile
+import weakref
 from collections.abc import Callable, Iterable, Iterator
+from multiprocessing import reduction
+from multiprocessing.context import get_spawning_popen
 from pathlib import Path
 from typing import Any
 
@@ -35,6 +39,31 @@ def chunks(examples: Examples, keep: Tensor | None = None) -> Iterator[Examples]
         yield Examples(examples.inputs[chunk], examples.labels[chunk], examples.spans[chunk.numpy()])
 
 
+class _Mapped(Tensor):
+    """A tensor in a file. A spawned process maps the same file, where torch would copy it to /dev/shm."""
+
+    descriptor: int
+    __torch_function__ = torch._C._disabled_torch_function_impl  # type: ignore[assignment]
+
+    @staticmethod
+    def of(descriptor: Any, shape: tuple[int, ...]) -> Tensor:
+        """Takes over an open file, or what `DupFd` makes of one."""
+        descriptor = descriptor if isinstance(descriptor, int) else descriptor.detach()
+        with open(descriptor, "r+b", closefd=False) as file:
+            mapped = torch.from_numpy(np.memmap(file, np.float32, "r+").reshape(shape)).as_subclass(_Mapped)
+        mapped.descriptor = descriptor
+        weakref.finalize(mapped, os.close, descriptor)
+        return mapped
+
+    def __reduce_ex__(self, protocol: Any) -> Any:
+        if os.name == "posix" and get_spawning_popen():
+            return _Mapped.of, (reduction.DupFd(self.descriptor), tuple(self.shape))
+        return self.as_subclass(Tensor).__reduce_ex__(protocol)
+
+    def __deepcopy__(self, memo: Any) -> Tensor:
+        return self.clone()
+
+
 def gather(pieces: Iterable[Examples], scratch: Path) -> Examples:
     """Joins the pieces in a nameless file in `scratch`, which vanishes with the result or the process."""
     labels, spans, shape = [], [], None
@@ -48,9 +77,9 @@ def gather(pieces: Iterable[Examples], scratch: Path) -> Examples:
         if shape is None:
             raise InputError("There is nothing to train on. Use another split, or waveform=physics.")
         file.flush()
-        inputs = np.memmap(file, np.float32, "r+").reshape(-1, *shape)
-    with torch.inference_mode(False):  # they may be asked for first while a Trainer tests
-        return Examples(torch.from_numpy(inputs), torch.cat(labels), np.concatenate(spans))
+        with torch.inference_mode(False):  # they may be asked for first while a Trainer tests
+            inputs = _Mapped.of(os.dup(file.fileno()), (-1, *shape))
+            return Examples(inputs, torch.cat(labels), np.concatenate(spans))
 
 
 class _Tensors(TensorDataset):

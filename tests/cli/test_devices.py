@@ -10,6 +10,8 @@ from pathlib import Path
 
 import pytest
 
+from fd.training import cluster
+
 LOOPBACK = os.environ | ({"GLOO_SOCKET_IFNAME": "lo"} if sys.platform == "linux" else {})
 
 
@@ -64,7 +66,7 @@ def test_two_nodes(launcher, command, tmp_path, alone):
                 "SLURM_NODEID": rank,
                 "SLURM_LOCALID": "0",
                 "SLURM_NTASKS_PER_NODE": "1",
-                "SLURM_JOB_NAME": "fd",
+                "SLURM_JOB_NAME": "interactive",  # as under salloc, where Lightning would see no SLURM
             }
         nodes.append(subprocess.Popen([*start, *arguments], cwd=tmp_path, env=LOOPBACK | variables))
     try:
@@ -74,6 +76,31 @@ def test_two_nodes(launcher, command, tmp_path, alone):
             node.kill()
     (folder,) = tmp_path.glob("outputs/*/*")
     check_shared_work(tmp_path, folder, alone)
+
+
+def test_the_shell_of_an_allocation_is_one_process(monkeypatch):
+    for name, value in {"NTASKS": "4", "NTASKS_PER_NODE": "2", "NNODES": "2", "JOB_NAME": "fd"}.items():
+        monkeypatch.setenv(f"SLURM_{name}", value)
+    assert cluster.is_leader() and cluster.layout() == {"devices": 1, "num_nodes": 1}
+
+
+WATCHER = """
+from pytorch_lightning import Callback
+
+class Unshared(Callback):
+    def on_train_start(self, trainer, module):
+        data = trainer.datamodule
+        inputs = [data.train.inputs, *data.generated.values()]
+        assert [own.is_shared() for own in inputs] == [False, False]
+"""
+
+
+def test_two_devices_need_no_shared_memory_for_inputs_and_no_block_each(cli, tmp_path):
+    (tmp_path / "watcher.py").write_text(WATCHER)
+    one_block = ["data=fan", "augment=vae", "augment.learn_healthy=false"]
+    watched = ["+callbacks.mine._target_=watcher.Unshared", "trainer.devices=2", "trainer.accelerator=cpu"]
+    cli("train", *one_block, *watched, env=LOOPBACK | {"PYTHONPATH": str(tmp_path)})
+    assert len(list(tmp_path.glob("cache/entries/*/samples/*/*"))) == 1
 
 
 @pytest.mark.parametrize("launcher", [["joblib", "hydra.launcher.n_jobs=2"], ["submitit_local"]])

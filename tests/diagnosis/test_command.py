@@ -12,6 +12,7 @@ from scipy.signal import resample_poly
 
 import fd
 from fd.cli.diagnose import main
+from tests.diagnosis.machines import Machine
 
 ROOT = Path(__file__).parents[2]
 MACHINE = ["--rpm", "1500", "--bearing", "6205"]
@@ -211,3 +212,15 @@ def test_the_command_loads_no_training_or_plotting_library(wav, tmp_path):
     heavy = {"pytorch_lightning", "diffusers", "sklearn", "matplotlib", "scipy.signal", "hydra", "pandas"}
     heavy |= {"pyarrow", "chardet", "h5py"}
     assert "Verdict: outer" in out and not heavy & set(out.split())
+
+
+def test_the_built_in_model_needs_no_torch_and_a_batch_keeps_its_order(tmp_path):
+    for number in range(16):
+        np.save(
+            tmp_path / f"{number}.npy",
+            Machine(seconds=1, seed=number).knocks(3.585 if number % 2 else 5.415).samples,
+        )
+    stated = [str(tmp_path), "--fs=16000", "--rpm=1480", "--bearing=6205", "--json", "--no-cache"]
+    script = f"import sys; sys.modules['torch'] = None; from fd.cli.diagnose import main; main({stated})"
+    printed = subprocess.run([sys.executable, "-c", script], capture_output=True, check=True).stdout
+    assert [own["verdict"] for own in json.loads(printed)] == ["inner", "outer"] * 8
