@@ -1,4 +1,4 @@
-"""The SDP paper's DDPM as diffusers' own tutorial trains and samples it: float32, plain Adam, `DDPMPipeline`."""
+"""The paper's DDPM as diffusers' tutorial trains and samples it: float32, plain Adam, `DDPMPipeline`."""
 
 import torch
 from diffusers import DDPMPipeline

@@ -1,4 +1,4 @@
-"""The SDP paper's own recipe: the U-Net of Ho et al. 2020, noise prediction, and one model per fault class."""
+"""The SDP paper's recipe: the U-Net of Ho et al. 2020, noise prediction, and one model per fault class."""
 
 from collections.abc import Sequence
 from typing import Any

@@ -41,7 +41,7 @@ def draw_paper_figures(recordings: Sequence[Recording], folder: Path) -> None:
 
 @figure_style()
 def gaf_figure(examples: Mapping[str, Recording]) -> Figure:
-    """A column per class: the window in polar coordinates, then its two fields as the GAF paper resizes them."""
+    """A column per class: the window in polar coordinates, then its two fields as the paper resizes them."""
     figure = Figure(figsize=(0.4 + 1.9 * len(examples), 5.9))
     grid = figure.add_gridspec(3, len(examples))
     fields = Gaf(_GAF_SIZE, resize="bilinear", stretch=False)

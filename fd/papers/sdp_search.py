@@ -1,4 +1,4 @@
-"""The SDP paper's search for the SDP's lag and angle: classes should look as unlike each other as possible."""
+"""The paper's search for the SDP's lag and angle: classes should look as unlike each other as possible."""
 
 from collections.abc import Mapping, Sequence
 from itertools import combinations

@@ -96,7 +96,9 @@ def _start(body: dict[int, str], split: Callable[[str], list[str]], shape: str) 
 
     runs = []
     for run in (list(islice(numbers, 5)) for rows, numbers in groupby(body, is_row) if rows):
-        runs.append(run[1:] if _is_numbered(split(body[run[0]])) else run)
+        first, *rest = (split(body[number]) for number in run)
+        lone = first == ["0"] and len(rest) > 3 and all(re.search("[.,]", cells[0]) for cells in rest)
+        runs.append(run[1:] if lone or _is_numbered(first) else run)
         if len(runs[-1]) > 3:  # fewer rows of numbers above a header are settings
             return runs[-1][0]
     return min((number for run in runs for number in run), default=min(body))

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from fd.data.readers import text
+from fd.data.readers.channel import note
 
 SECONDS = {
     **dict.fromkeys(["s", "sec", "secs", "second", "seconds", "秒"], 1.0),
@@ -101,6 +102,8 @@ def stated_in_title(lines: Iterable[str], decimal: str | None = ".") -> dict[str
             digits = re.sub(r"^(\d+),\1$", r"\1", digits)  # given once for each channel
             mark = "," if ";" in line and re.fullmatch(r"\d\.\d{3}", digits) else decimal
             found.append(quantity(name, after if is_unit(after) else unit, digits, mark))
+            if mark != decimal and found[-1].get("rpm", 0) >= 1000:
+                note(f"The speed {digits} is taken for {found[-1]['rpm']:g} rpm; if it is not, give --rpm.")
     return agreed(facts for facts in found if all(facts.values()))  # a 0 here is a field left unfilled
 
 

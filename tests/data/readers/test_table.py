@@ -116,6 +116,17 @@ def test_only_the_signal_is_taken(write, content):
     np.testing.assert_allclose(read_recording(write(content), FS).samples, X[:300, 0], atol=1e-6)
 
 
+def test_a_lone_zero_above_fractions_is_a_header(write):
+    [channel] = read_channels(write("0\n" + rows("{x}")))
+    assert channel.length == 300 and "above line 2" in channel.notes[0]
+    assert read_channels(write("0\n" + "3\n-2\n7\n" * 100))[0].length == 301
+
+
+def test_a_point_that_is_taken_for_thousands_is_told_of(write):
+    [channel] = read_channels(write("RPM;7.125\n" + rows("{x}")))
+    assert channel.rpm == 7125 and "7.125 is taken for 7125 rpm" in channel.notes[0]
+
+
 def test_numbered_headers_are_no_samples(write):
     assert [channel.length for channel in read_channels(write("0,1\n" + rows("{x},{y}")))] == [300, 300]
 
