@@ -57,7 +57,7 @@ class Chooser(Loader):
             if "cases" in config:  # a config of train.py
                 config = untuned(*more) if (more := preset_overrides(config)) else config
                 if config.get("init_from") is not None:
-                    inherited = inheritance(config)
+                    inherited = _inheritance(config)
                     config = untuned(*_inherited_stages(config, inherited, self.get_group_options))
                 rest, choice = _fill_stages(
                     config, given, untuned, self.sweeping or run_mode == RunMode.MULTIRUN
@@ -109,19 +109,24 @@ def _fill_stages(
     return list(rest.values()), choice
 
 
+def _inheritance(config: DictConfig) -> dict[str, Any]:
+    """Without the earlier run's simulated faults, if these data's classes or facts do not allow them."""
+    inherited = inheritance(config)
+    if inherited["waveform"].get("name") == "physics":
+        chosen, _ = best_pipeline(recordings_of(_resolved(config, "data")))
+        return inherited if "experiment=auto_physics" in chosen else inherited | {"waveform": {}}
+    return inherited
+
+
 def _inherited_stages(
     config: DictConfig, inherited: Settings, options: Callable[[str], list[str]]
 ) -> list[str]:
     """Overrides for the stages that nothing names, from the run that `init_from` names."""
-    names = {stage: inherited[stage].get("name") for stage in ("model", "input", "waveform")} | {
-        "augment": "none"
-    }
-    if names["waveform"] == "physics" and not _name(config, "waveform"):
-        chosen, _ = best_pipeline(recordings_of(_resolved(config, "data")))
-        names["waveform"] = "physics" if "experiment=auto_physics" in chosen else "none"
-    stand_ins = _STAGES | {"model": "bp"}  # for a component of one's own, whose settings then replace theirs
+    names = {stage: inherited.get(stage, {}).get("name") for stage in _STAGES}
+    # These also stand in for a component of one's own, whose settings then replace theirs.
+    others = _STAGES | {"model": "bp", "augment": "none"}
     return [
-        f"{stage}={name if name in options(stage) else stand_ins[stage]}"
+        f"{stage}={name if name in options(stage) else others[stage]}"
         for stage, name in names.items()
         if not _name(config, stage)
     ]

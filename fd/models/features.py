@@ -27,10 +27,9 @@ def recorded(layer: nn.Module, output: bool) -> Iterator[list[Tensor]]:
 
 def with_features(network: Network, inputs: Tensor) -> tuple[Tensor, Tensor]:
     """The logits, and the `(batch, features)` that the last dense layer makes them of, or else the logits."""
-    layer = last_layer(network)
-    with recorded(layer or network, output=layer is None) as seen:
+    with recorded(last_layer(network) or nn.Identity(), output=False) as seen:
         logits = network(inputs)
-    return logits.float(), seen[-1].flatten(1).float()
+    return logits.float(), (seen[-1] if seen else logits).flatten(1).float()
 
 
 @torch.no_grad()

@@ -28,8 +28,8 @@ def draw(data: VibrationDataModule, folder: Path) -> None:
 
 
 def draw_paper_figures(recordings: Sequence[Recording], folder: Path) -> None:
-    """Writes `gaf.png` and `bands.png`, each class being shown by its longest recording."""
-    examples = {label: max(members, key=len) for label, members in by_label(recordings).items()}
+    """Writes `gaf.png` and `bands.png`, each class being shown by its longest recording's first channel."""
+    examples = {label: max(members, key=len).channel(0) for label, members in by_label(recordings).items()}
     for recording in examples.values():
         if len(recording) < _PACKET_WINDOW:
             raise InputError(

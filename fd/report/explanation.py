@@ -16,10 +16,13 @@ from fd.thinning import evenly
 
 _WINDOWS = 8  # of each class, whose attributions are averaged
 _COLUMNS = 5
+_FEWEST = 3  # windows that t-SNE can lay out
 
 
 def explanation(network: Network, classes: Sequence[str], tested: Mapping[str, Tensor]) -> dict[str, Figure]:
     """`tested` holds test inputs by class. A network that has no gradient by its input gets no figures."""
+    if sum(map(len, tested.values())) < _FEWEST:
+        return {}
     with torch.no_grad():
         fixed = {name: network.fixed(inputs) for name, inputs in tested.items()}
         features = {name: with_features(network.eval(), inputs)[1] for name, inputs in fixed.items()}

@@ -40,6 +40,14 @@ def test_fine_tuning_keeps_the_design_and_each_class_its_own_weights(train):
     assert metrics["left_out"] == []
 
 
+def test_the_waveform_stage_is_taken_over_unless_one_is_named(train, compose):
+    earlier, _ = train("model=wdcnn", "waveform=vary_clean", "waveform.windows=16", "augment=none")
+    config = compose(f"init_from='{earlier}'", "waveform.speed=0.1")
+    assert [config["waveform"][key] for key in ("windows", "noisy_share", "speed")] == [16, 0, 0.1]
+    assert (config["data"]["window"], config["augment"]["name"]) == (512, "none")
+    assert compose(f"init_from='{earlier}'", "waveform=jitter")["waveform"]["name"] == "jitter"
+
+
 def test_what_the_earlier_run_trained_on_is_never_tested(train, cli, tmp_path):
     earlier, _ = train("model=wdcnn", "augment=none", "split=time")
     assert train(f"init_from='{earlier}'", "split=time")[1]["left_out"] == []
