@@ -54,9 +54,8 @@ class Jitter(Waveform):
             self._played(own, own.samples[positions] - own.samples[starts, None], factor, size, rng)
             for own in recording.by_channel
         ]
-        windows = (
-            np.stack(rows, axis=1)[..., _MARGIN : _MARGIN + length] * self.gains(count, length, rng)[:, None]
-        )
+        gains = self.gains(count, length, rng)[:, None]
+        windows = np.stack(rows, axis=1)[..., _MARGIN : _MARGIN + length] * gains
         windows = windows.reshape(count, *recording.samples.shape[:-1], length)
         snr_db = np.where(
             rng.random(count) < self.noisy_share,

@@ -77,10 +77,8 @@ class ClassifierModule(Module):
         if isinstance(self.adaptation, Alignment):
             target = self._target[torch.randint(len(self._target), (len(inputs),))].to(inputs.device)
             logits, features = with_features(self.network, torch.cat([inputs, target]))
-            logits, gap = (
-                logits[: len(inputs)],
-                self.adaptation(*features.chunk(2), self.global_step / self._steps),
-            )
+            logits = logits[: len(inputs)]
+            gap = self.adaptation(*features.chunk(2), self.global_step / self._steps)
             self.log("adaptation_loss", gap)
         else:
             logits, gap = self(inputs), 0

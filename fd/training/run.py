@@ -34,15 +34,8 @@ from fd.training.transfer import Earlier
 
 _EXPLAINED = 80  # test windows of each class, for the figures of what a network looks at
 # What scoring a run again takes over from its training.
-_KEPT = (
-    "counts",
-    "calibrated",
-    "trained_on",
-    "trained_on_before",
-    "trained_bearings",
-    "validation",
-    "init_from",
-)
+_TRAINED = ("trained_on", "trained_on_before", "trained_bearings", "init_from")
+_KEPT = ("counts", "calibrated", "validation", "used_unlabelled_target", *_TRAINED)
 
 
 def run(config: Settings, job: Job, recordings: Sequence[Recording] = ()) -> dict[str, Any]:
@@ -96,9 +89,9 @@ def rescore(folder: Path, config: Settings, own_split: bool, job: Job) -> dict[s
     metrics = _score(model, data, config, job) | _describe(data, config)
     metrics["curves"] = {}
     metrics |= {key: original[key] for key in _KEPT if key in original}
-    if own_split:
+    if own_split and "init_from" in original:  # which bearings the earlier run saw
         metrics["found"] = original["found"]
-    else:
+    elif not own_split:
         metrics["found"] = {name: row | {"bearings_seen": None} for name, row in metrics["found"].items()}
     if config["report"]:
         write_run_report(job.folder, metrics, {}, {}, {}, {})
@@ -139,11 +132,8 @@ def _continuing(earlier: Earlier, data: VibrationDataModule, config: Settings) -
             raise InputError(f"{earlier.key} trained on all of the test part. Use its split, or other data.")
         say(f"{len(left_out)} recordings are left out of the test, as {earlier.key} trained on them.")
     overview = _describe(data, config)
-    return (
-        overview
-        | earlier.legacy(overview, data.plan)
-        | {"init_from": str(config["init_from"]), "left_out": left_out}
-    )
+    overview |= earlier.legacy(overview, data.plan)
+    return overview | {"init_from": str(config["init_from"]), "left_out": left_out}
 
 
 def _explained(model: TrainedModel, data: VibrationDataModule) -> dict[str, Any]:

@@ -62,6 +62,7 @@ class Earlier:
             found[label] = row | {"bearings_seen": seen or (row["bearings_seen"] if bearings else None)}
         return {
             "found": found,
+            "used_unlabelled_target": any(run.get("used_unlabelled_target") for run in (own, self.metrics)),
             "trained_bearings": sorted(bearings.union(own["trained_bearings"])),
             "trained_on_before": sorted(digests_of(self.metrics)) if self.metrics else [],
         }
