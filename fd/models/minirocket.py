@@ -33,11 +33,15 @@ class Minirocket(Estimator):
         require_count("model.kernels", kernels, least=84)
         require_count("model.dilations", dilations)
         require_number("model.alpha", alpha, least=1e-6)
+        threads = torch.get_num_threads()
         try:
             from aeon.transformations.collection.convolution_based import MiniRocket
         except ImportError as error:
             raise missing_extra("model=minirocket", "minirocket", error) from error
-        self.rocket: Any = MiniRocket(kernels, dilations, n_jobs=torch.get_num_threads())
+        torch.set_num_threads(
+            threads
+        )  # the import starts numba, which sets their shared OpenMP to every core
+        self.rocket: Any = MiniRocket(kernels, dilations)
         self.alpha = alpha
         for name in (*_PARAMETERS, "weights", "bias"):
             self.register_buffer(name, torch.zeros(0))
@@ -66,7 +70,7 @@ class Minirocket(Estimator):
     def features(self, inputs: Tensor) -> Tensor:
         """`(batch, features)`. aeon's public methods would refuse a flat window, and need a fitted object."""
         self.rocket.parameters = tuple(self.get_buffer(name).numpy(force=True) for name in _PARAMETERS)
-        self.rocket._n_jobs = self.rocket.n_jobs
+        self.rocket._n_jobs = torch.get_num_threads()
         return torch.from_numpy(self.rocket._transform(self._series(inputs)))
 
     def forward(self, inputs: Tensor) -> Tensor:
