@@ -7,6 +7,9 @@ from pathlib import Path
 import pytest
 
 os.environ.setdefault("OMP_NUM_THREADS", "1")
+os.environ.setdefault(
+    "NUMBA_NUM_THREADS", "1"
+)  # or importing aeon or pyts gives torch a thread on every core
 
 
 @pytest.fixture(autouse=True)

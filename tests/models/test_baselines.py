@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 
@@ -29,7 +30,7 @@ def test_minirocket_leaves_torch_its_threads():
         "import torch; torch.set_num_threads(1); from fd.models.minirocket import Minirocket, Task;"
         "Minirocket(Task((1, 64), 2)); assert torch.get_num_threads() == 1"
     )
-    subprocess.run([sys.executable, "-c", script], check=True)
+    subprocess.run([sys.executable, "-c", script], env=os.environ | {"NUMBA_NUM_THREADS": "2"}, check=True)
 
 
 @pytest.mark.parametrize("network", [Wdcnn, Resnet1d])

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
+import yaml
 from pytorch_lightning import Trainer
 
 import fd
@@ -41,7 +42,9 @@ def test_fine_tuning_keeps_the_design_and_each_class_its_own_weights(train):
 
 
 def test_the_waveform_stage_is_taken_over_unless_one_is_named(train, compose):
-    earlier, _ = train("model=wdcnn", "waveform=vary_clean", "waveform.windows=16", "augment=none")
+    settings = ("model=wdcnn", "waveform=vary_clean", "waveform.windows=16", "augment=none")
+    earlier, _ = train(*settings)
+    (earlier / "config.yaml").write_text(yaml.safe_dump(compose(*settings)))
     config = compose(f"init_from='{earlier}'", "waveform.speed=0.1")
     assert [config["waveform"][key] for key in ("windows", "noisy_share", "speed")] == [16, 0, 0.1]
     assert (config["data"]["window"], config["augment"]["name"]) == (512, "none")
