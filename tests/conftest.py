@@ -7,9 +7,7 @@ from pathlib import Path
 import pytest
 
 os.environ.setdefault("OMP_NUM_THREADS", "1")
-os.environ.setdefault(
-    "NUMBA_NUM_THREADS", "1"
-)  # or importing aeon or pyts gives torch a thread on every core
+os.environ.setdefault("NUMBA_NUM_THREADS", "1")  # or importing aeon or pyts gives torch every core
 
 
 @pytest.fixture(autouse=True)
