@@ -22,7 +22,10 @@ def test_every_case_of_every_preset_composes(preset, compose):
         named = [f"experiment={preset}", f"budget={budget}"]
         base = compose(*named)
         assert budget == "quick" or base["repeats"] == 10
-        for case in base["cases"] or [None]:
+        cases = list(base["cases"]) or [None]
+        # Under the paper's budget, the cases that say nothing of it all get the same overrides.
+        own = [case for case in cases[1:] if budget == "quick" or budget in base["cases"][case]]
+        for case in (cases[0], *own):
             config = compose(*named, f"case={case or 'null'}")
             data = VibrationDataModule(*(config[group] for group in ("data", "input", "split", "waveform")))
             assert data.name == config["data"]["name"]

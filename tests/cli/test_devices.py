@@ -41,12 +41,12 @@ def test_two_devices_in_a_sweep(cli, tmp_path, alone):
     sweep = [
         "trainer.devices=2",
         "trainer.accelerator=cpu",
-        "augment=ddpm,wgan_gp,ddpm_wave",
+        "augment=ddpm,ddpm_wave",
         "hydra.sweep.dir=out",
     ]
     cli("train", "-m", *sweep, env=LOOPBACK)
     assert check_shared_work(tmp_path, tmp_path / "out" / "0", alone)["curves"]["classifier"]["step"][-1] == 6
-    assert [row["runs"] for row in csv.DictReader((tmp_path / "out" / "summary.csv").open())] == ["1"] * 3
+    assert [row["runs"] for row in csv.DictReader((tmp_path / "out" / "summary.csv").open())] == ["1"] * 2
     assert not (tmp_path / "multirun").exists() and not (tmp_path / "outputs").exists()
 
 
@@ -97,7 +97,7 @@ class Unshared(Callback):
 
 def test_two_devices_need_no_shared_memory_for_inputs_and_no_block_each(cli, tmp_path):
     (tmp_path / "watcher.py").write_text(WATCHER)
-    one_block = ["data=fan", "augment=vae", "augment.learn_healthy=false"]
+    one_block = ["data=fan", "augment=wgan_gp", "augment.learn_healthy=false"]
     watched = ["+callbacks.mine._target_=watcher.Unshared", "trainer.devices=2", "trainer.accelerator=cpu"]
     cli("train", *one_block, *watched, env=LOOPBACK | {"PYTHONPATH": str(tmp_path)})
     assert len(list(tmp_path.glob("cache/entries/*/samples/*/*"))) == 1
