@@ -23,8 +23,10 @@ class Adabn(Adaptation):
                 norm.running_var = deviation**2
             return
         head = last_layer(network)
-        hidden = [own for own in network.modules() if isinstance(own, nn.Linear) and own is not head]
-        wanted = {own: _moments(network, own, source, output=True) for own in hidden if own.bias is not None}
+        dense = [own for own in network.modules() if isinstance(own, nn.Linear) and own is not head]
+        # Attention holds a dense layer only for its weights, and never calls it.
+        hidden = [own for own in dense if own.bias is not None and _seen(network, own, source[:1], True)]
+        wanted = {own: _moments(network, own, source, output=True) for own in hidden}
         for layer, (deviation, mean) in wanted.items():
             spread, centre = _moments(network, layer, target, output=True)
             gain = deviation / spread
@@ -32,12 +34,17 @@ class Adabn(Adaptation):
             layer.bias.sub_(centre).mul_(gain).add_(mean)
 
 
+def _seen(network: Network, layer: nn.Module, batch: Tensor, output: bool) -> list[Tensor]:
+    with recorded(layer, output) as seen:
+        network(batch.to(next(network.parameters()).device))
+    return seen
+
+
 def _moments(network: Network, layer: nn.Module, inputs: Tensor, output: bool) -> tuple[Tensor, Tensor]:
     """Each unit's deviation and mean, in what a dense layer gives or a batch norm gets."""
     sums = []
     for batch in inputs.split(_BATCH):
-        with recorded(layer, output) as seen:
-            network(batch.to(next(network.parameters()).device))
+        seen = _seen(network, layer, batch, output)
         for values in (own.movedim(-1 if output else 1, 0).flatten(1).double() for own in seen):
             sums.append(torch.stack([torch.ones_like(values).sum(1), values.sum(1), values.square().sum(1)]))
     count, first, second = torch.stack(sums).sum(dim=0)

@@ -112,7 +112,7 @@ def _fill_stages(
 def _inheritance(config: DictConfig) -> dict[str, Any]:
     """Without the earlier run's simulated faults, if these data's classes or facts do not allow them."""
     inherited = inheritance(config)
-    if inherited["waveform"].get("name") == "physics":
+    if inherited["waveform"].get("name") == "physics" and not _name(config, "waveform"):
         chosen, _ = best_pipeline(recordings_of(_resolved(config, "data")))
         return inherited if "experiment=auto_physics" in chosen else inherited | {"waveform": {}}
     return inherited

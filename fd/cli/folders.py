@@ -9,6 +9,7 @@ import yaml
 from fd.components import require_trust
 from fd.errors import InputError
 from fd.inputs.stored import with_layout
+from fd.models.saved import run_folder
 from fd.storage import write_text
 
 _HEADER = "# The settings of this fd run.\n"
@@ -48,9 +49,7 @@ def open_run(run: object, trust: Collection[str], built: Sequence[str]) -> tuple
     """A finished run's folder and settings. The groups that will be `built` must name trusted code."""
     if run is None:
         raise InputError("Name the run's folder: run=outputs/DATE/TIME.")
-    folder = Path(str(run)).expanduser()
-    if (folder / "model.json").is_file():
-        folder = folder.parent
+    folder = run_folder(run)
     if not (folder / "metrics.json").is_file() or not (folder / "config.yaml").is_file():
         raise InputError(f"run={run}: not a finished run, which holds metrics.json and config.yaml.")
     try:

@@ -80,6 +80,14 @@ class Dataset:
         return root / name if (root / name).is_dir() else root
 
 
+@dataclass(frozen=True)
+class Published(Dataset):
+    """Its recordings state their own rates, so `fs` is the rate to convert them to."""
+
+    def common_rate(self, recordings: Sequence[Recording]) -> float:
+        return self.fs or super().common_rate(recordings)
+
+
 def listed(value: Any) -> list[Any]:
     """A key that takes one value or a list, without repeats."""
     return list(dict.fromkeys(value)) if isinstance(value, list | tuple) else [value]

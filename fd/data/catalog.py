@@ -11,7 +11,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from fd.data.base import MAX_SAMPLES, Dataset, listed
+from fd.data.base import MAX_SAMPLES, Published, listed
 from fd.data.readers import Channel
 from fd.errors import InputError, missing_extra, require_number
 from fd.signals.bearing import Orders
@@ -26,8 +26,8 @@ _UNSTATED = ("none", "unknown")
 
 
 @dataclass(frozen=True)
-class Catalog(Dataset):
-    """`root` is the package's folder of built sets. `fs` is the rate to convert to."""
+class Catalog(Published):
+    """`root` is the package's folder of built sets."""
 
     dataset: str = ""
     label: str = "fault_type"  # the column that gives the class
@@ -87,9 +87,6 @@ class Catalog(Dataset):
                 yield stack([self._recording(rows[channel]) for channel in channels])
         for reason, count in skipped.items():
             log.warning("%d recording(s) of %s are left out: %s.", count, self.dataset, reason)
-
-    def common_rate(self, recordings: Any) -> float:
-        return self.fs or super().common_rate(recordings)
 
     def _channels(self, table: Any) -> list[str]:
         """Those named, or else the vibration sensor that is most often at the fault."""

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fd.data.base import Dataset, listed
+from fd.data.base import Published, listed
 from fd.data.cwru_files import FAULT_FILES, HEALTHY_FILES, HEALTHY_FS_HZ, NOMINAL_RPM, fetch
 from fd.data.readers.mat import mat_variables
 from fd.errors import InputError
@@ -39,7 +39,7 @@ class Entry(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Cwru(Dataset):
+class Cwru(Published):
     fs: float = 12000  # selects the fault files, and is the rate that all are brought to
     end: str = "DE"  # where the fault is
     sensor: str | Sequence[str] = "DE"  # a list is stacked
@@ -109,9 +109,6 @@ class Cwru(Dataset):
                 channels=(sensor,),
                 orders=self.stated_orders() or CATALOGUE[_BEARING_AT[ends[0]]].orders,
             )
-
-    def common_rate(self, recordings: Sequence[Recording]) -> float:
-        return self.fs
 
 
 def _variable(variables: dict[str, Any], number: int, suffix: str) -> np.ndarray | None:

@@ -1,10 +1,10 @@
 """The test-rig recordings of the Society for Machinery Failure Prevention Technology."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from fd.data.base import Dataset
+from fd.data.base import Published
 from fd.data.readers import read_recording, signal_files
 from fd.data.readers.mat import mat_variables
 from fd.errors import InputError
@@ -18,8 +18,8 @@ _LABELS = {"baseline": NORMAL, "innerracefault": "inner", "outerracefault": "out
 
 
 @dataclass(frozen=True)
-class Mfpt(Dataset):
-    """Whichever of the publisher's files are there, at any depth. `fs` is the rate to convert them to."""
+class Mfpt(Published):
+    """Whichever of the publisher's files are there, at any depth."""
 
     channel: str | int | None = None  # its files have one
 
@@ -49,6 +49,3 @@ class Mfpt(Dataset):
                     condition=None if load_lb is None else f"{load_lb:g}",
                     unit="g",
                 )
-
-    def common_rate(self, recordings: Sequence[Recording]) -> float:
-        return self.fs or super().common_rate(recordings)

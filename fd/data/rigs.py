@@ -2,22 +2,21 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from fd.components import Settings, build
-from fd.data.base import Dataset
+from fd.data.base import Dataset, Published
 from fd.data.splits import Choice, Parts, Split
 from fd.errors import InputError, require_number
 from fd.signals.recording import Recording
 
 
 @dataclass(frozen=True)
-class Rigs(Dataset):
-    """`rigs` holds each one's dataset settings under its name. `fs` is the rate to convert them to."""
+class Rigs(Published):
+    """`rigs` holds each one's dataset settings under its name."""
 
     rigs: Mapping[str, Settings | None] = field(default_factory=dict)
-    seconds: float | None = (
-        None  # from the start of each recording, so that long ones do not outweigh the rest
-    )
+    seconds: float | None = None  # from each recording's start, so that long ones do not outweigh the rest
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -27,7 +26,7 @@ class Rigs(Dataset):
             if getattr(self, key) is not None:
                 raise InputError(f"data.{key} cannot hold for every rig. Set +data.rigs.NAME.{key}.")
 
-    @property
+    @cached_property
     def members(self) -> dict[str, Dataset]:
         return {rig: build(Dataset, settings) for rig, settings in self.rigs.items() if settings}
 
@@ -48,9 +47,6 @@ class Rigs(Dataset):
                     bearing_id=own.bearing_id and f"{rig}/{own.bearing_id}",
                     condition=own.condition and f"{rig}/{own.condition}",
                 )
-
-    def common_rate(self, recordings: Sequence[Recording]) -> float:
-        return self.fs or super().common_rate(recordings)
 
     def split(self, recordings: Sequence[Recording], split: Split, window: int) -> Parts:
         """Holds out the rigs that `split.test` names, or else the one whose turn `split.fold` is."""

@@ -70,7 +70,7 @@ def score_test_part(
     metrics["intervals"] = {
         key: own for key, own in resampled.intervals().items() if metrics[key] is not None
     }
-    metrics["resampled"] = f"{len(resampled.units)} {resampled.kind}"
+    metrics["resampled"] = str(resampled)
     for name, settings in (own or {}).items():
         metrics.setdefault("own_scores", {}).update(call(f"scores.{name}", settings, called))
     return metrics

@@ -64,7 +64,7 @@ def summarise(outcomes: Sequence[Outcome], tested: str = "balanced_accuracy") ->
             peers[row["dataset"], *resampled.units].append((row, resampled))
             for key, (low, high) in resampled.intervals().items():
                 row |= {f"{key}_ci_low": low, f"{key}_ci_high": high} if key in row else {}
-            row["resampled"] = f"{len(resampled.units)} {resampled.kind}"
+            row["resampled"] = str(resampled)
         row |= {"p_value": None, "best": None}
     for (_, first), *others in peers.values():
         for row, resampled in others:

@@ -28,6 +28,9 @@ class Resampled:
         self.count = min(len(self.units), _MOST_UNITS)
         self.kind = "bearings" if all((run["bearings"] != "").all() for run in runs) else "recordings"
 
+    def __str__(self) -> str:
+        return f"{len(self.units)} {self.kind}"
+
     def scores(self, weights: np.ndarray) -> dict[str, np.ndarray]:
         """Each score's `(draws,)` values, for `(draws, count)` weights. NaN where it is undefined."""
         groups = np.random.default_rng(0).permutation(len(self.units)) % self.count

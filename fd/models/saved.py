@@ -44,6 +44,12 @@ def save_model(model: TrainedModel, folder: Path) -> None:
     save_bundle(folder, "model", description, model.classifier.state_dict() | profile)
 
 
+def run_folder(run: object) -> Path:
+    """The folder of the run that is named by itself or by its model."""
+    folder = Path(str(run)).expanduser()
+    return folder.parent if (folder / "model.json").is_file() else folder
+
+
 def load_model(folder: str | Path, trust: Collection[str] = ()) -> TrainedModel:
     """Opens a run's `model/` folder, or the run folder that holds it.
 

@@ -15,7 +15,7 @@ from fd.errors import InputError
 from fd.evaluation.metrics_file import read_metrics
 from fd.evaluation.other_data import FINGERPRINTS, digests_of, seen_in_training
 from fd.models.network import Network, build_model
-from fd.models.saved import load_model
+from fd.models.saved import load_model, run_folder
 from fd.report.console import say
 from fd.signals.recording import Recording
 from fd.storage import digest
@@ -25,9 +25,8 @@ class Earlier:
     """A finished run, or only its model."""
 
     def __init__(self, run: object, trust: Collection[str] = ()) -> None:
-        folder, self.key = Path(str(run)).expanduser(), f"init_from={run}"
-        self.model = load_model(folder, trust)
-        self.folder = folder.parent if (folder / "model.json").is_file() else folder
+        self.folder, self.key = run_folder(run), f"init_from={run}"
+        self.model = load_model(Path(str(run)).expanduser(), trust)
         self.metrics: dict[str, Any] = (
             read_metrics(self.folder) if (self.folder / "metrics.json").is_file() else {}
         )

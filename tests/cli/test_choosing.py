@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import yaml
 
-from fd.cli.choosing import best_pipeline
+from fd.cli.choosing import best_pipeline, preset_overrides
 from fd.config import CONF
 from fd.signals.catalogue import CATALOGUE
 from fd.signals.recording import Recording
@@ -16,16 +16,25 @@ from fd.training.datamodule import VibrationDataModule
 KNOWN = Recording(np.zeros(120000, np.float32), 12000, "normal", rpm=1500, orders=CATALOGUE["6205"].orders)
 
 
+def keys_of(overrides):
+    """Each option that is named, and each key with the option that must have it."""
+    given = dict(own.split("=", 1) for own in overrides)
+    groups = {key: value for key, value in given.items() if (CONF / key).is_dir()}
+    return {(key, groups.get(key.split(".")[0])) for key in given}
+
+
 @pytest.mark.parametrize("preset", sorted(path.stem for path in (CONF / "experiment").glob("*.yaml")))
-def test_every_case_of_every_preset_composes(preset, compose):
+def test_every_option_and_key_of_every_preset_composes(preset, compose):
+    tried = set()
     for budget in ("quick", "paper"):
         named = [f"experiment={preset}", f"budget={budget}"]
         base = compose(*named)
         assert budget == "quick" or base["repeats"] == 10
-        cases = list(base["cases"]) or [None]
-        # Under the paper's budget, the cases that say nothing of it all get the same overrides.
-        own = [case for case in cases[1:] if budget == "quick" or budget in base["cases"][case]]
-        for case in (cases[0], *own):
+        for case in base["cases"] or [None]:
+            keys = keys_of(preset_overrides(base | {"case": case})) | {"any case"}
+            if keys <= tried:
+                continue
+            tried |= keys
             config = compose(*named, f"case={case or 'null'}")
             data = VibrationDataModule(*(config[group] for group in ("data", "input", "split", "waveform")))
             assert data.name == config["data"]["name"]

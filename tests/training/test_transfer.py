@@ -11,6 +11,7 @@ import pytest
 import torch
 import yaml
 from pytorch_lightning import Trainer
+from torch import nn
 
 import fd
 from fd.adapt.adabn import Adabn
@@ -20,6 +21,7 @@ from fd.data.simulated import Simulated
 from fd.data.splits import set_aside
 from fd.models.base import Task
 from fd.models.bp import Bp
+from fd.models.network import Wrapped
 from fd.models.wdcnn import Wdcnn
 from fd.signals.recording import Recording
 from tests.conftest import TINY
@@ -114,7 +116,16 @@ def test_adapting_reads_no_label_of_the_test_part():
     assert torch.equal(fitted(lambda own: own.label), fitted(lambda own: swapped.get(own.label, own.label)))
 
 
-@pytest.mark.parametrize("network", [Wdcnn(Task((1, 256), 3)), Bp(Task((256,), 3))], ids=["wdcnn", "bp"])
+def attending():
+    attention = nn.TransformerEncoderLayer(8, 2, 16, batch_first=True)
+    return Wrapped(
+        Task((4, 16), 3), nn.Sequential(nn.Linear(16, 8), attention, nn.Flatten(), nn.Linear(32, 3))
+    )
+
+
+@pytest.mark.parametrize(
+    "network", [Wdcnn(Task((1, 256), 3)), Bp(Task((256,), 3)), attending()], ids=["wdcnn", "bp", "attention"]
+)
 def test_adabn_undoes_a_change_of_gain(network):
     source = torch.randn(300, *network.task.shape, generator=torch.Generator().manual_seed(0))
     Adabn(0).finish(network, source, source)
