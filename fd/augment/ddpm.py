@@ -10,7 +10,8 @@ from torch import Tensor
 from torch.nn import functional
 
 from fd.augment.diffusion import Diffusion, small_unet
-from fd.augment.gaussianising import Gaussianiser
+from fd.augment.gaussianising import COMPONENTS, Gaussianiser
+from fd.augment.overview import Overview
 from fd.components import Settings
 from fd.errors import require_count
 
@@ -42,28 +43,39 @@ class Ddpm(Diffusion):
         prediction_type: str = "v_prediction",
         clip_sample: bool = False,
         scheduler: Settings | None = None,
+        overview: int = 256,
     ) -> None:
         patch = fitting_patch(shape) if patch is None else patch
         require_count("augment.patch", patch)
+        require_count("augment.overview", overview, least=0)
         widths = widths or fitting_widths(shape[0] * patch**2)
         super().__init__(shape, classes, steps, batch_size, lr, multiple=patch * 2 ** (len(widths) - 1))
-        self.patch = patch
+        self.patch, self.overview = patch, overview
         unet = partial(self.make_unet, shape[0] * patch**2, widths)
         self.assemble(unet, sampler_steps, beta_schedule, prediction_type, scheduler, clip_sample)
         self.gaussianiser = Gaussianiser(shape, classes)
 
     def make_unet(self, channels: int, widths: Sequence[int]) -> UNet2DModel:
-        return small_unet(channels, channels, widths, num_class_embeds=self.classes)
+        unet = small_unet(channels, channels, widths, num_class_embeds=self.classes)
+        if self.overview:  # as the U-Net's child, it is optimised and averaged with it
+            unet.add_module("overview", Overview(COMPONENTS, self.classes, self.overview))
+        return unet
 
     def observe(self, images: Tensor, labels: Tensor) -> None:
         self.gaussianiser.fit(images, labels)
 
     def denoise(self, unet: Any, labels: Tensor, noisy: Tensor, times: Tensor) -> Tensor:
-        noisy = noisy.contiguous(memory_format=torch.channels_last)
-        return unet(noisy, times, None if self.per_class else labels).sample.float()
+        patches = functional.pixel_unshuffle(noisy, self.patch).contiguous(memory_format=torch.channels_last)
+        local = unet(patches, times, None if self.per_class else labels).sample.float()
+        local = functional.pixel_shuffle(local, self.patch)
+        if not hasattr(unet, "overview"):
+            return local
+        seen, guessed = map(self.gaussianiser.project, (noisy, local))
+        change = unet.overview(seen, guessed, times, labels) - guessed
+        return local + self.pad(self.gaussianiser.compose(change))
 
     def loss(self, unet: Any, inputs: Tensor, labels: Tensor, rng: torch.Generator | None = None) -> Tensor:
-        clean = functional.pixel_unshuffle(self.pad(self.gaussianiser(inputs, labels, rng)), self.patch)
+        clean = self.pad(self.gaussianiser(inputs, labels, rng))
         return self.denoising_loss(partial(self.denoise, unet, labels), clean, rng)
 
     def sample(self, labels: Tensor | Sequence[int], rng: torch.Generator | None = None) -> Tensor:
@@ -76,10 +88,8 @@ class Ddpm(Diffusion):
     def _sample(self, labels: Tensor, rng: torch.Generator, steps: int) -> Tensor:
         height, width = self.gaussianiser.size
         noise = self.noise(rng, len(labels), self.shape[0], *self.fitted(height, width))
-        denoise = partial(self.denoise, self.ema.module, labels)
-        drawn = self.reverse(denoise, functional.pixel_unshuffle(noise, self.patch), rng, steps)
-        cropped = functional.pixel_shuffle(drawn, self.patch)[..., :height, :width]
-        return self.gaussianiser.inverse(cropped, labels)
+        drawn = self.reverse(partial(self.denoise, self.ema.module, labels), noise, rng, steps)
+        return self.gaussianiser.inverse(drawn[..., :height, :width], labels)
 
 
 class _Task(Protocol):

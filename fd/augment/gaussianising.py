@@ -11,7 +11,7 @@ from fd.thinning import evenly
 
 _REACH, _KNOTS = 3.0, 25  # the quantiles lie at these many deviates, evenly spread over ± _REACH
 _STEP = 2 * _REACH / (_KNOTS - 1)
-_COMPONENTS = 128
+COMPONENTS = 128
 _MOST = 2000  # images that anything is estimated from
 
 
@@ -31,8 +31,8 @@ class Gaussianiser(nn.Module):
         super().__init__()
         self.shape, self.mirrored = shape, False
         self.register_buffer("quantiles", linear_quantiles(*torch.full((2, classes, *shape), 0.5)))
-        self.register_buffer("components", torch.zeros(_COMPONENTS, *shape))
-        self.register_buffer("gains", torch.ones(_COMPONENTS))
+        self.register_buffer("components", torch.zeros(COMPONENTS, *shape))
+        self.register_buffer("gains", torch.ones(COMPONENTS))
         self.register_buffer("scale", torch.ones(()))
 
     def get_extra_state(self) -> Tensor:
@@ -56,16 +56,17 @@ class Gaussianiser(nn.Module):
             ranks = (shares * (len(ranked) - 1)).round().long()
             self.quantiles[label] = torch.from_numpy(ranked)[ranks].movedim(0, -1)
         rng = torch.Generator().manual_seed(0)
-        rows = torch.cat(
+        normal = torch.cat(
             [self._normal(*own, rng) for own in zip(some.split(64), their.split(64), strict=True)]
         )
-        rows, count = rows.flatten(1), max(1, min(_COMPONENTS, len(rows) // 8, rows[0].numel() // 4))
+        rows = normal.flatten(1)
+        count = max(1, min(COMPONENTS, len(rows) // 8, rows.shape[1] // 4))
         _, lengths, directions = torch.svd_lowrank(rows, count)
         variances = lengths**2 / len(rows)
         rest = (rows.square().mean(dim=0).sum() - variances.sum()) / max(1, rows.shape[1] - count)
         self._part(self.components.zero_())[:count] = directions.T.reshape(count, -1, *self.size)
         self.gains[:count] = (variances / rest.clamp_min(1e-3)).clamp_min(1).rsqrt()
-        self.scale /= self._mix(rows, 1).square().mean().sqrt()
+        self.scale /= self._mix(normal, 1).square().mean().sqrt()
 
     def forward(self, images: Tensor, labels: Tensor, rng: torch.Generator | None = None) -> Tensor:
         return self._mix(self._normal(images, labels, rng), 1)
@@ -77,6 +78,14 @@ class Gaussianiser(nn.Module):
         for axis in (2, 3) if self.mirrored else ():
             images = torch.cat([images, images.flip(axis)], dim=axis)
         return images.clamp(0, 1)
+
+    def project(self, images: Tensor) -> Tensor:
+        """`(batch, components)`: how much of each the images hold."""
+        return self._part(images).flatten(1) @ self._part(self.components).flatten(1).T
+
+    def compose(self, amounts: Tensor) -> Tensor:
+        """The images that hold these amounts of the components, and nothing else."""
+        return (amounts @ self._part(self.components).flatten(1)).unflatten(1, (-1, *self.size))
 
     def _normal(self, images: Tensor, labels: Tensor, rng: torch.Generator | None) -> Tensor:
         values, table = self._part(images).unsqueeze(-1).contiguous(), self._part(self.quantiles)[labels]
@@ -92,9 +101,8 @@ class Gaussianiser(nn.Module):
     def _mix(self, images: Tensor, power: int) -> Tensor:
         """Applies the gains, or with a `power` of -1 undoes them."""
         with torch.autocast(images.device.type, enabled=False):
-            rows, components = images.flatten(1), self._part(self.components).flatten(1)
-            mixed = rows + (rows @ components.T * (self.gains**power - 1)) @ components
-        return (mixed * self.scale**power).view(images.shape)
+            mixed = images + self.compose(self.project(images) * (self.gains**power - 1))
+        return mixed * self.scale**power
 
     def _part(self, images: Tensor) -> Tensor:
         return images[:, :, : self.size[0], : self.size[1]]

@@ -53,9 +53,9 @@ def load_generator(folder: Path, trust: Collection[str] = ()) -> TrainedGenerato
 def _from_version_1(
     settings: Settings, shape: tuple[int, ...], tensors: dict[str, Tensor]
 ) -> tuple[Settings, dict[str, Tensor]]:
-    """There a DDPM's patch, widths and steps were bounds, and it took each pixel to be normal.
+    """There a DDPM's patch, widths and steps were bounds, and it had no overview.
 
-    A GAN's generator had another name.
+    It took each pixel to be normal. A GAN's generator had another name.
     """
     settings = dict(settings)
     if settings["name"] in ("gan", "wgan_gp"):
@@ -68,6 +68,7 @@ def _from_version_1(
         quantiles = linear_quantiles(tensors.pop("centre"), tensors.pop("spread"))
         standardiser = Gaussianiser(shape, len(quantiles)).state_dict() | {"quantiles": quantiles}
         tensors |= {f"gaussianiser.{key}": value for key, value in standardiser.items()}
+        settings["overview"] = 0
         settings["patch"] = fitting_patch(shape, settings["patch"])
         settings["sampler_steps"] = min(settings["sampler_steps"], TIMESTEPS)
         if settings["name"] == "ddpm":

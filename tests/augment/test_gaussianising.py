@@ -37,3 +37,11 @@ def test_unfitted_it_is_the_papers_scaling():
     images = torch.rand(3, 1, 8, 8).round(decimals=1)
     scaled = Gaussianiser((1, 8, 8), 1)(images, torch.zeros(3, dtype=torch.int64))
     torch.testing.assert_close(scaled, 2 * images - 1)
+
+
+def test_components_are_taken_out_and_put_back():
+    gaussianiser, _, _ = fitted(Sdp(size=32))
+    amounts = torch.randn(3, 128) * (gaussianiser.components.flatten(1).norm(dim=1) > 0)
+    images = gaussianiser.compose(amounts)
+    assert images.shape == (3, 1, 16, 16)
+    torch.testing.assert_close(gaussianiser.project(images), amounts, atol=1e-4, rtol=0)

@@ -88,5 +88,5 @@ def test_the_paper_recipe_has_the_papers_size(compose):
     with torch.device("meta"):
         paper, ours = PaperDdpm((1, 64, 64), 1, **settings), Ddpm((1, 64, 64), 5)
     millions = [sum(weight.numel() for weight in own.unet.parameters()) / 1e6 for own in (paper, ours)]
-    assert millions == pytest.approx([35.7, 0.64], abs=0.1)
+    assert millions == pytest.approx([35.7, 1.15], abs=0.1)
     assert (paper.schedule.config.prediction_type, paper.sampler_steps) == ("epsilon", 1000)
