@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.scripts import run_forked
+
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 os.environ.setdefault("NUMBA_NUM_THREADS", "1")  # or importing aeon or pyts gives torch every core
 
@@ -65,6 +67,8 @@ def train(compose, tmp_path):
         config["data"] = data or config["data"]
         if "size" in config["input"]:
             config["input"]["size"] = min(config["input"]["size"], 32)
+        if "sampler_steps" in config["augment"] and not any("sampler_steps" in own for own in overrides):
+            config["augment"]["sampler_steps"] = min(config["augment"]["sampler_steps"], 5)
         folder = tmp_path / f"run{next(numbers)}"
         return folder, run(config, Job(config, folder), recordings)
 
@@ -107,9 +111,11 @@ def cli(command, tmp_path):
     """Runs a script as a user would, in the test's folder, and checks its exit status."""
 
     def cli(script, *arguments, status=0, **options):
-        done = subprocess.run(
-            command(script, *arguments), cwd=tmp_path, capture_output=True, text=True, timeout=600, **options
-        )
+        line = command(script, *arguments)
+        if options or script == "diagnose":  # which imports none of the slow libraries
+            done = subprocess.run(line, cwd=tmp_path, capture_output=True, text=True, timeout=600, **options)
+        else:
+            done = run_forked(line[1:], tmp_path, timeout=600)
         assert done.returncode == status, done.stdout + done.stderr
         assert "Traceback" not in done.stderr
         return done

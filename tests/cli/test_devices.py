@@ -41,7 +41,7 @@ def test_two_devices_in_a_sweep(cli, tmp_path, alone):
     sweep = [
         "trainer.devices=2",
         "trainer.accelerator=cpu",
-        "augment=ddpm,ddpm_wave",
+        "augment=ddpm_wave,oversample",
         "hydra.sweep.dir=out",
     ]
     cli("train", "-m", *sweep, env=LOOPBACK)
