@@ -13,14 +13,13 @@ import jinja2
 import matplotlib
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
-from matplotlib.typing import RcKeyType
 
 from fd.evaluation.labels import percent
 from fd.storage import write_text
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#555555")
-_STYLE: dict[RcKeyType, Any] = {
+_STYLE: dict[Any, Any] = {
     "axes.prop_cycle": cycler(color=COLOURS),
     "axes.spines.right": False,
     "axes.spines.top": False,
