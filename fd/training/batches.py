@@ -85,7 +85,7 @@ def gather(pieces: Iterable[Examples], scratch: Path) -> Examples:
 class _Tensors(TensorDataset):
     def __getitems__(self, rows: list[int]) -> tuple[Tensor, ...]:
         """A whole batch in one step."""
-        return self[torch.tensor(rows) % len(self)]
+        return self[(torch.tensor(rows) % len(self)).to(self.tensors[0].device, non_blocking=True)]
 
 
 class _Order(DistributedSampler):

@@ -50,9 +50,10 @@ class Flow(Callback):
             logger.log_hyperparams(dict(self.hyperparameters))
 
     def on_train_batch_start(self, trainer: Trainer, module: LightningModule, batch: Any, index: int) -> None:
-        # Seeding every kind of device takes longer than a small network's step.
-        seeded = torch.default_generator if module.device.type == "cpu" else torch
-        seeded.manual_seed(derived_seed(self.seed, trainer.global_rank, trainer.current_epoch, index))
+        seed = derived_seed(self.seed, trainer.global_rank, trainer.current_epoch, index)
+        torch.default_generator.manual_seed(seed)  # seeding every kind of device takes longer than a step
+        if module.device.type != "cpu":
+            torch.get_device_module(module.device).manual_seed(seed)
 
     def on_train_batch_end(self, trainer: Trainer, *_: Any) -> None:
         trainer.should_stop |= trainer.global_step == trainer.max_steps  # which validates the last weights
