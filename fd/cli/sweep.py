@@ -88,8 +88,14 @@ class Summary(Callback):
                     raise InputError(f"{folder} already holds another sweep. Choose another hydra.sweep.dir.")
 
     def on_multirun_end(self, config: DictConfig, **_: Any) -> None:
-        if not is_leader():
-            return
+        try:
+            if is_leader():
+                self._summarise(config)
+        except Exception:  # of which Hydra would only warn, and then exit as if all had gone well
+            traceback.print_exc()
+            sys.exit(2)
+
+    def _summarise(self, config: DictConfig) -> None:
         folder = Path(config.hydra.sweep.dir)
         records = {path.parent: json.loads(path.read_bytes()) for path in folder.rglob("job.json")}
         outcomes = []

@@ -6,6 +6,8 @@ import re
 import numpy as np
 import pytest
 
+from tests.scripts import run_forked
+
 
 def metrics(folder):
     return json.loads((folder / "metrics.json").read_text())
@@ -38,6 +40,12 @@ def test_a_run_is_scored_again_drawn_from_exported_and_never_overwritten(cli, tm
     before = {path: path.read_bytes() for path in run.rglob("*") if path.is_file()}
     assert "finished run" in cli("train", "seed=1", "hydra.run.dir=run", status=2).stderr
     assert before == {path: path.read_bytes() for path in run.rglob("*") if path.is_file()}
+
+
+def test_a_sweep_whose_summary_fails_does_not_exit_as_a_success(command, tmp_path):
+    sweep = command("train", "-m", "model=bp", "augment=none", "+own_summary._target_=os.path.join")
+    done = run_forked(sweep[1:], tmp_path, timeout=600)
+    assert done.returncode == 2 and "TypeError" in done.stderr
 
 
 def test_a_failed_job_leaves_the_sweep_and_its_summary(cli, tmp_path):
