@@ -17,6 +17,6 @@ summary:
 cases:
   real: {set: [waveform=none]}
   simulated: {set: [data.fault_seconds=0]}
-  real_with_ddpm: {set: [waveform=none, augment=ddpm], quick: [augment.steps=400]}
-  simulated_with_ddpm: {set: [data.fault_seconds=0, augment=ddpm], quick: [augment.steps=400]}
-  real_and_simulated_with_ddpm: {set: [augment=ddpm], quick: [augment.steps=400]}
+  real_with_ddpm: {set: [waveform=none, augment=ddpm]}
+  simulated_with_ddpm: {set: [data.fault_seconds=0, augment=ddpm]}
+  real_and_simulated_with_ddpm: {set: [augment=ddpm]}

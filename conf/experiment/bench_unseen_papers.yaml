@@ -19,6 +19,6 @@ summary:
   metrics: [fault_auroc]
 cases:
   default: {set: [waveform=physics, input=order, input.revolutions=null, augment=none, model=order_net]}
-  paper_a: {set: [input=sdp, augment=ddpm, model=cnn], quick: [augment.steps=400]}
+  paper_a: {set: [input=sdp, augment=ddpm, model=cnn]}
   paper_b: {set: [input=gaf_strip, augment=none, model=parallel_dcnn]}
   paper_c: {set: [input=wavelet_packet, augment=none, model=deep_forest]}
