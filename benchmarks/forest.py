@@ -1,7 +1,6 @@
 """The cascade's training time beside the deep-forest package's, with equally many trees.
 
-That package needs an older scikit-learn. Install `deep-forest-py310 "numpy<2.4" "scikit-learn<1.6"` in an
-environment of its own, and name its interpreter in FD_DF21_PYTHON.
+FD_DF21_PYTHON names that package's interpreter, as it does for `model=df21`.
 """
 
 import json
@@ -29,7 +28,8 @@ def rows() -> Iterator[Row]:
     python = os.environ.get("FD_DF21_PYTHON")
     if not python:
         print(
-            "Skipping the deep forest: FD_DF21_PYTHON is not set. See benchmarks/forest.py.", file=sys.stderr
+            "Skipping the deep forest: FD_DF21_PYTHON is not set. See docs/packets-forest.md.",
+            file=sys.stderr,
         )
         return
     windows, labels = simulated_windows(TRAIN + TEST, 2000)

@@ -1,4 +1,5 @@
-import importlib.util
+import os
+import sys
 
 import numpy as np
 import pytest
@@ -209,13 +210,29 @@ def test_bad_settings_are_refused(name, key, value):
         build(Classifier, {"name": name, key: value}, Task((8,), 2))
 
 
-def test_df21_learns_or_says_how_to_install_it():
-    model_settings, task = {"name": "df21", "trees": 20, "max_levels": 2}, Task((8,), 6)
-    if importlib.util.find_spec("deepforest") is None:
-        with pytest.raises(InputError, match="pip install"):
-            build(Classifier, model_settings, task)
-    else:
-        train, test = problem()
-        model = build(Classifier, model_settings, task)
-        model.fit(train, torch.ones(6), seed=0)
-        assert accuracy(model, test) > 0.85
+STAND_IN = """
+from sklearn.linear_model import LogisticRegression
+
+def CascadeForestClassifier(n_trees, max_layers, random_state, n_jobs, verbose):
+    print("what a package prints is no answer")
+    return LogisticRegression(C=1000)
+"""
+
+
+def test_df21_learns_in_the_interpreter_that_is_named(tmp_path, monkeypatch):
+    """With the real package if FD_DF21_PYTHON is set."""
+    if "FD_DF21_PYTHON" not in os.environ:
+        (tmp_path / "deepforest.py").write_text(STAND_IN)
+        monkeypatch.chdir(tmp_path)
+        monkeypatch.setenv("FD_DF21_PYTHON", sys.executable)
+    train, test = problem()
+    model = build(Classifier, {"name": "df21", "trees": 20, "max_levels": 2}, Task((8,), 6))
+    model.fit(train, torch.ones(6), seed=0)
+    assert accuracy(model, test) > 0.85
+
+
+@pytest.mark.parametrize("python", ["", sys.executable], ids=["unnamed", "without the package"])
+def test_df21_says_how_to_install_it(python, monkeypatch):
+    monkeypatch.setenv("FD_DF21_PYTHON", python)
+    with pytest.raises(InputError, match="Install deep-forest-py310"):
+        build(Classifier, {"name": "df21"}, Task((8,), 6)).fit(problem()[0], None, seed=0)
