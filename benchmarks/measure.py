@@ -4,15 +4,12 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
 
 import torch
 from threadpoolctl import threadpool_limits
 
 from fd.config import Loader
 from fd.training.job import Job
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -28,7 +25,7 @@ class Row:
         return self.peer_seconds / self.our_seconds
 
 
-def timed(function: Callable[[], T], repeats: int = 3) -> tuple[float, T]:
+def timed[T](function: Callable[[], T], repeats: int = 3) -> tuple[float, T]:
     """The least CPU time of `repeats` calls on one thread, in seconds, and the last call's result."""
     threads = torch.get_num_threads()
     torch.set_num_threads(1)

@@ -4,14 +4,13 @@ import hashlib
 import json
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from safetensors import SafetensorError
 
 from fd.errors import InputError, UntrustedCode
 from fd.storage import atomic
 
-T = TypeVar("T")
 FORMAT_VERSION = 2
 
 
@@ -37,7 +36,7 @@ def _tensors(weights: bytes) -> dict[str, Any]:
     return safetensors.torch.load(weights)
 
 
-def load_bundle(
+def load_bundle[T](
     folder: Path,
     kind: str,
     restore: Callable[[dict[str, Any], dict[str, Any]], T],

@@ -6,15 +6,14 @@ Settings name fd's own component by `name`, and anyone's by `_target_`.
 import importlib
 import inspect
 import pkgutil
-import types
+from annotationlib import Format
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import partial
-from typing import Any, TypeVar, Union, get_args, get_origin
+from typing import Any, Union, get_args, get_origin
 
 from fd.errors import InputError, UntrustedCode
 from fd.plugins import plugin_packages
 
-T = TypeVar("T")
 Settings = Mapping[str, Any]
 _KINDS: dict[Any, tuple[Any, str]] = {
     bool: (bool, "true or false"),
@@ -35,7 +34,7 @@ def keywords(settings: Settings) -> dict[str, Any]:
     return {key: value for key, value in settings.items() if key not in ("name", "_target_")}
 
 
-def find(base: type[T], settings: Settings) -> type[T]:
+def find[T](base: type[T], settings: Settings) -> type[T]:
     """The subclass of `base` at `_target_`, or else the one in the module `name` beside `base`."""
     group = getattr(base, "group", base.__name__)
     if "_target_" in settings:
@@ -64,7 +63,7 @@ def locate(target: object) -> Any:
         ) from error
 
 
-def build(base: type[T], settings: Settings, *args: Any) -> T:
+def build[T](base: type[T], settings: Settings, *args: Any) -> T:
     """Calls the class that the settings name with `args` and the remaining settings."""
     return construct(find(base, settings), getattr(base, "group", base.__name__), keywords(settings), *args)
 
@@ -97,9 +96,14 @@ def construct(component: Any, group: str, settings: Settings, *args: Any) -> Any
     return component(*args, **{key: instantiate(f"{group}.{key}", value) for key, value in settings.items()})
 
 
+def signature_of(component: Any) -> inspect.Signature:
+    """Its annotations may name what is imported for type checkers alone."""
+    return inspect.signature(component, annotation_format=Format.FORWARDREF)
+
+
 def _check(component: Any, group: str, settings: Settings, *args: Any) -> None:
     """The settings must fit the component's parameters, by name and by type."""
-    signature = inspect.signature(component)
+    signature = signature_of(component)
     try:
         signature.bind(*args, **settings)
     except TypeError as error:
@@ -112,16 +116,16 @@ def _check(component: Any, group: str, settings: Settings, *args: Any) -> None:
 
 def _check_type(key: str, value: object, annotation: Any) -> None:
     """Only numbers, flags and lists are checked: YAML makes text of any that is misspelt."""
-    members = get_args(annotation) if get_origin(annotation) in (Union, types.UnionType) else [annotation]
+    members = get_args(annotation) if get_origin(annotation) is Union else [annotation]
     kinds = [_KINDS.get(get_origin(member) or member) for member in members]
     known = [kind for kind in kinds if kind]
     if len(known) == len(kinds) and not any(isinstance(value, accepted) for accepted, _ in known):
         raise InputError(f"{key}={value}: give {' or '.join(words for _, words in known)}.")
 
 
-def split_settings(kind: type[T], group: str, settings: Settings) -> tuple[T, dict[str, Any]]:
+def split_settings[T](kind: type[T], group: str, settings: Settings) -> tuple[T, dict[str, Any]]:
     """The dataclass `kind` from the keys that are its fields, and the other keys."""
-    fields = inspect.signature(kind).parameters
+    fields = signature_of(kind).parameters
     own = {key: value for key, value in settings.items() if key in fields}
     _check(kind, group, own)
     return kind(**own), {key: value for key, value in settings.items() if key not in fields}

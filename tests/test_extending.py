@@ -62,10 +62,13 @@ from torch import nn
 from fd.augment.base import Remedy
 from fd.augment.waveform import Waveform
 from fd.signals.windows import cut
-import os
+import os, typing
+
+if typing.TYPE_CHECKING:
+    from fd.models.base import Task
 
 class Plain(nn.Module):
-    def __init__(self, task, activation):
+    def __init__(self, task: Task, activation):
         super().__init__()
         self.layers = nn.Sequential(activation, nn.Linear(task.shape[0], task.classes))
     def forward(self, inputs):

@@ -13,7 +13,7 @@ class Adasyn(Smote):
         sampler = ADASYN(sampling_strategy=target, n_neighbors=neighbours, random_state=seed)
         try:
             return sampler.fit_resample(vectors, labels)[0]
-        except (RuntimeError, ValueError):
+        except RuntimeError, ValueError:
             # No input has a neighbour of another class, or every share rounds to zero. None is then
             # harder than another, and equal weights make ADASYN the same as SMOTE.
             return super().resample(vectors, labels, target, neighbours, seed)

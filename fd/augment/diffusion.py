@@ -64,7 +64,7 @@ class Diffusion(Generator):
             self.schedule = DDPMScheduler(TIMESTEPS, **self.process, clip_sample=clip_sample)
             if scheduler:
                 self.make_sampler(sampler_steps)
-            self.unet: Any = make_unet().to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+            self.unet: Any = make_unet().to(memory_format=torch.channels_last)
         except (NotImplementedError, ValueError, TypeError) as error:
             raise InputError(f"Check augment's widths, beta_schedule and scheduler: {error}") from error
         self.ema = AveragedModel(self.unet).requires_grad_(False)

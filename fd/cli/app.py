@@ -40,8 +40,11 @@ def launch(config_name: str, task: Callable[[DictConfig], Any]) -> None:
     os.environ["HYDRA_FULL_ERROR"] = "1"  # hands errors to the code below
     if isinstance(sys.stdout, io.TextIOWrapper):  # a class name need not fit the terminal's encoding
         sys.stdout.reconfigure(errors="backslashreplace")
-    # Hydra has no other way to take a loader.
-    with exit_on_bad_input(), patch("hydra._internal.hydra.ConfigLoaderImpl", Chooser):
+    with (
+        exit_on_bad_input(),
+        patch("hydra._internal.hydra.ConfigLoaderImpl", Chooser),  # Hydra has no other way to take a loader
+        patch("argparse.ArgumentParser._check_help", create=True),  # it refuses one of Hydra 1.3's help texts
+    ):
         if not is_leader():
             sys.stdout = Path(os.devnull).open("w", encoding="utf-8")  # noqa: SIM115 (for the process's life)
         try:

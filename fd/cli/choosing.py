@@ -93,7 +93,7 @@ def _fill_stages(
     if not (preset or any(_name(config, stage) or stage in given for stage in _STAGES)):
         try:
             chosen, reason = best_pipeline(recordings_of(_resolved(config, "data")))
-        except (InputError, OSError):
+        except InputError, OSError:
             if not sweeping:
                 raise
             chosen, reason = ["experiment=auto_spectrum"], "the data cannot be used"  # as its job will say
@@ -137,7 +137,7 @@ def _generator_of(run: str | None) -> str:
     try:
         description = Path(str(run).strip("'\"")).expanduser() / "generator" / "0" / "generator.json"
         return json.loads(description.read_bytes())["settings"]["name"]
-    except (OSError, ValueError, LookupError, TypeError):  # the augment stage will say what is wrong
+    except OSError, ValueError, LookupError, TypeError:  # the augment stage will say what is wrong
         return _STAGES["augment"]
 
 

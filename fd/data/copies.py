@@ -196,6 +196,6 @@ def load_fingerprints(path: Path) -> list[Fingerprint]:
         with np.load(path) as stored:
             edges = np.cumsum(stored["counts"])
             columns = (np.split(stored[key], edges)[:-1] for key in ("places", "levels"))
-            return list(map(Fingerprint, *columns))
+            return list(map(Fingerprint, *columns, strict=True))
     except (ValueError, KeyError, EOFError, BadZipFile) as error:
         raise InputError(f"{path} is damaged ({error}). Copy the run again.") from error

@@ -58,7 +58,7 @@ class Plan:
         used = {(own.name, own.label) for own in parts.train + parts.validation + parts.unlabelled}
         return [own for own in recordings if (own.name, own.label) in used]
 
-    def without(self, names: Collection[str]) -> "Plan":
+    def without(self, names: Collection[str]) -> Plan:
         """With these recordings left out of the test."""
         parts = replace(self.parts, test=[own for own in self.parts.test if own.name not in names])
         return replace(self, parts=parts, test=[own for own in self.test if own.recording.name not in names])

@@ -58,7 +58,7 @@ class Facts:
         if self.rpm_exact:
             raise InputError("A range of speeds is not exact. Give one speed, or leave out --rpm-exact.")
 
-    def under(self, entry: Entry) -> "Facts":
+    def under(self, entry: Entry) -> Facts:
         """With whatever the manifest's row says instead."""
         own: dict[str, Any] = {
             name: getattr(entry, name) for name in ("fs_hz", "rpm", "channel", "unit", "tacho")

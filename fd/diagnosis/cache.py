@@ -32,7 +32,7 @@ class DiagnosisCache:
     model: str  # a digest of it
 
     @classmethod
-    def of(cls, model: TrainedModel, folder: Path | None) -> "DiagnosisCache":
+    def of(cls, model: TrainedModel, folder: Path | None) -> DiagnosisCache:
         tensors = [*model.classifier.state_dict().values(), *model.profile.values()]
         settings = {
             name: repr(value) for name, value in vars(model).items() if name not in ("profile", "input")

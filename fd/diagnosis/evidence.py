@@ -116,7 +116,7 @@ def fault_lines(
         if not stands_out and (taken[best, 0] or abs(hz[best, 0] / rolling_hz[0] - 1) > SLIP):
             there_db = _decibels(spectra.at(rolling_hz[None, None] / shaft_hz)[0].max(axis=0))
             columns, rival = (HARMONICS, rolling_hz, there_db, columns[-1]), ""
-        harmonics = tuple(map(Harmonic, *(column.tolist() for column in columns)))
+        harmonics = tuple(map(Harmonic, *(column.tolist() for column in columns), strict=True))
         found.append(FaultLines(fault, harmonics[0].hz, stands_out, harmonics, rival or None))
         if stands_out:
             strongest_db = np.maximum(strongest_db, strengths_db[index, best])

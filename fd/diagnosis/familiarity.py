@@ -42,7 +42,7 @@ def profile(recordings: Sequence[Recording]) -> dict[str, Any]:
     for channel in range(len(first.by_channel)):
         heard = [[recording.channel(channel) for recording in members] for members in classes]
         signatures = [np.stack([_signature(own, first.fs_hz, bins) for own in members]) for members in heard]
-        among_peers = np.concatenate(list(map(_among_peers, heard, signatures)))
+        among_peers = np.concatenate(list(map(_among_peers, heard, signatures, strict=True)))
         # Training recordings that hardly resemble each other, as from a whole fleet, ask less of a new one.
         limit = min(_LEAST_RESEMBLANCE, 0.9 * np.quantile(among_peers, 0.1))
         kept[f"signatures{channel or ''}"] = torch.from_numpy(np.concatenate(signatures)).float()

@@ -68,7 +68,7 @@ def measure(recording: Recording, whole: Spectrum, steady: Spectrum, kurtosis: f
     for start in range(0, len(samples), _BLOCK):
         squares = (samples[start : start + _BLOCK].astype(np.float64) - mean) ** 2
         second += squares.sum() / len(samples)
-        fourth += squares @ squares / len(samples)
+        fourth += float(squares @ squares) / len(samples)
     rms = float(np.sqrt(second))
     peak = float(max(samples.max() - mean, mean - samples.min()))
 

@@ -31,7 +31,7 @@ class Point:
     machine: str
     name: str
     sensors: tuple[tuple[Diagnosis, ...], ...]  # each axis's snapshots, oldest first
-    source: "Point | None" = None  # another point of its machine, where the same line is louder
+    source: Point | None = None  # another point of its machine, where the same line is louder
     echoes: tuple[str, ...] = ()  # the points that carry its line more faintly
 
     @cached_property

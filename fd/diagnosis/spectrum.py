@@ -29,7 +29,7 @@ class Spectrum:
         """The running median, which ignores lines."""
         return np.maximum(ndimage.median_filter(self.power, _FLOOR_BINS, mode="mirror"), 1e-300)
 
-    def below(self, top_hz: float) -> "Spectrum":
+    def below(self, top_hz: float) -> Spectrum:
         return Spectrum(self.hz[self.hz <= top_hz], self.power[self.hz <= top_hz], self.frames)
 
     def between(self, low_hz: float, high_hz: float) -> float:

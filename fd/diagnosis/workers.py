@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
+from multiprocessing import get_context
 
 from threadpoolctl import threadpool_limits
 
@@ -20,14 +21,16 @@ _work: Work
 
 def each_result(work: Work, entries: Sequence[Entry]) -> Iterator[list[Result]]:
     """In the order of the entries."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    cores = os.process_cpu_count() or 1
     workers = min(
         cores, len(entries) // _FILES_EACH, int(_MOST_BYTES / max(map(_bytes, entries), default=1)), 60
     )
     if workers < 2:
         yield from map(work, entries)
         return
-    pool = ProcessPoolExecutor(workers, initializer=_start, initargs=(work,))
+    # A forked worker need not import the libraries again.
+    context = get_context("fork" if sys.platform == "linux" else None)
+    pool = ProcessPoolExecutor(workers, context, initializer=_start, initargs=(work,))
     try:
         yield from pool.map(_do, entries, chunksize=_FILES_EACH // 2)
     finally:

@@ -19,7 +19,7 @@ class Predictions:
     verdicts: list[dict[str, Any]]  # one for each recording, with its name and bearing
     recordings: np.ndarray  # (windows,): each one's place among the verdicts
 
-    def columns(self, classes: Sequence[str], noisy: "Predictions | None" = None) -> dict[str, np.ndarray]:
+    def columns(self, classes: Sequence[str], noisy: Predictions | None = None) -> dict[str, np.ndarray]:
         """As they are stored. A bearing that is not known is empty text."""
         return {
             "probabilities": self.probabilities,

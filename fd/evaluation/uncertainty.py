@@ -55,7 +55,7 @@ class Resampled:
             if np.isfinite(self._jackknife[key]).all()
         }
 
-    def p_value(self, other: "Resampled", score: str) -> float | None:
+    def p_value(self, other: Resampled, score: str) -> float | None:
         """Two-sided, for runs on the same bearings: each bearing's share of the difference changes sign."""
         undefined = np.array([np.nan])
         difference = self._jackknife.get(score, undefined) - other._jackknife.get(score, undefined)

@@ -1,7 +1,5 @@
 """What every input provides."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar
 

@@ -1,7 +1,5 @@
 """Envelope spectra read at the bearing's own fault frequencies, so that they mean the same on any machine."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 from typing import TYPE_CHECKING

@@ -2,15 +2,13 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 from fd.thinning import evenly
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -34,7 +32,7 @@ class Examples:
     def __len__(self) -> int:
         return len(self.labels)
 
-    def by_class(self, names: Iterable[T], most: int | None = None) -> dict[T, Tensor]:
+    def by_class[T](self, names: Iterable[T], most: int | None = None) -> dict[T, Tensor]:
         """The inputs of each class that has any, or `most` of them, evenly spread."""
         rows = {name: (self.labels == label).nonzero().flatten() for label, name in enumerate(names)}
         return {name: self.inputs[evenly(own, most or len(own))] for name, own in rows.items() if len(own)}

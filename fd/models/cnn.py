@@ -33,7 +33,7 @@ class Cnn(Network):
             self.body.extend([nn.MaxPool2d(2, ceil_mode=True), nn.ReLU(), self.attention(wide)])
         positions = math.prod(math.ceil(size / 2 ** len(WIDTHS)) for size in task.shape[1:])
         self.head = dense_head(WIDTHS[-1] * positions, task.classes, dropout)
-        self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.to(memory_format=torch.channels_last)
 
     def attention(self, channels: int) -> nn.Module:
         """What follows each convolution block."""

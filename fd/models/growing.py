@@ -36,7 +36,7 @@ class Table:
     most_rows: int = MOST_ROWS  # that one tree sees; each few trees draw their own
 
     @classmethod
-    def of(cls, train: Examples, task: Task, class_weights: Tensor | None) -> "Table":
+    def of(cls, train: Examples, task: Task, class_weights: Tensor | None) -> Table:
         features = vectors(train.inputs, task).float().numpy(force=True)
         if not np.isfinite(features).all():  # the trees' own check is switched off
             raise ValueError("trees cannot be grown on features that are not finite")

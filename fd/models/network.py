@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from torch.optim import Optimizer
 from torch.optim.lr_scheduler import LRScheduler
 
-from fd.components import Settings, build, construct, keywords, locate
+from fd.components import Settings, build, construct, keywords, locate, signature_of
 from fd.errors import InputError, require_count, require_number
 from fd.models.base import Classifier, Task
 
@@ -59,7 +59,7 @@ def build_model(settings: Settings, task: Task) -> Classifier:
         return build(Classifier, settings, task)
     own = keywords(settings)
     training = {key: own.pop(key) for key in ("lr", "batch_size") if key in own}
-    if "task" in inspect.signature(target).parameters:
+    if "task" in signature_of(target).parameters:
         own["task"] = task
     return Wrapped(task, construct(target, "model", own), **training)
 

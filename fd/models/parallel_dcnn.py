@@ -57,7 +57,7 @@ class ParallelDcnn(Network):
         )
         self.attention = nn.MultiheadAttention(_HIDDEN, num_heads=4, batch_first=True)
         self.head = nn.Linear(channels * _HIDDEN, task.classes)
-        self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.to(memory_format=torch.channels_last)
 
     def forward(self, images: Tensor) -> Tensor:
         fields = (images - 0.5).split(1, dim=1)  # centred, so that the zero padding is a mid grey

@@ -1,7 +1,5 @@
 """A classifier together with the preprocessing that it was trained with."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING

@@ -29,7 +29,7 @@ class Orders:
         """Impacts per shaft revolution. A damaged ball strikes both races, so twice per spin."""
         return {"inner": self.bpfi, "outer": self.bpfo, "ball": 2 * self.bsf, "cage": self.ftf}[fault]
 
-    def slipped(self, slip: float) -> "Orders":
+    def slipped(self, slip: float) -> Orders:
         """The orders when the cage runs slower by the share `slip`. BPFI + BPFO stays the element count."""
         keep = 1 - slip
         return Orders(self.bpfi + slip * self.bpfo, keep * self.bpfo, keep * self.bsf, keep * self.ftf)

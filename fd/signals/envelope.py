@@ -62,7 +62,7 @@ class Spectra:
         return max(1, round(orders * OVERSAMPLE * self.revolutions))
 
     @staticmethod
-    def mean(each: Sequence["Spectra"]) -> "Spectra":
+    def mean(each: Sequence[Spectra]) -> Spectra:
         """Their lines' mean power, and the floor of the middle one, which a stray knock does not lift."""
         heights = np.sqrt(np.mean([spectra.heights**2 for spectra in each], axis=0))
         return replace(each[0], heights=heights, floor=np.median([spectra.floor for spectra in each], axis=0))

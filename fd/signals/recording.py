@@ -72,16 +72,16 @@ class Recording:
         """What recordings of one moment on one machine have in common: their file, or else their name."""
         return self.source or self.name
 
-    def channel(self, index: int) -> "Recording":
+    def channel(self, index: int) -> Recording:
         """A view of one channel."""
         samples = np.atleast_2d(self.samples)[index]
         return replace(self, samples=samples, channels=self.channels[index : index + 1])
 
     @property
-    def by_channel(self) -> list["Recording"]:
+    def by_channel(self) -> list[Recording]:
         return [self] if self.samples.ndim == 1 else [self.channel(n) for n in range(len(self.samples))]
 
-    def each(self, change: Callable[["Recording"], "Recording"]) -> "Recording":
+    def each(self, change: Callable[[Recording], Recording]) -> Recording:
         """With a function of one channel applied to each."""
         return stack([change(own) for own in self.by_channel])
 
@@ -93,17 +93,17 @@ class Recording:
     def machine(self) -> Machine:
         return Machine(self.fs_hz, self.rpm, self.orders, self.bandwidth_hz, self.rpm_error)
 
-    def at_rpm(self, rpm: float | None) -> "Recording":
+    def at_rpm(self, rpm: float | None) -> Recording:
         """With another mean speed, which scales its profile."""
         if self.speed and self.rpm and rpm:
             return replace(self, rpm=rpm, speed=replace(self.speed, rpm=self.speed.rpm * rpm / self.rpm))
         return replace(self, rpm=rpm, speed=None)
 
-    def piece(self, start: int, stop: int) -> "Recording":
+    def piece(self, start: int, stop: int) -> Recording:
         """A view of the samples from `start` up to `stop`."""
         return replace(self, samples=self.samples[..., start:stop], start=self.start + start)
 
-    def first(self, seconds: float | None) -> "Recording":
+    def first(self, seconds: float | None) -> Recording:
         """A copy of its start, so that the rest can be freed. All of it for None."""
         if seconds is None or seconds >= self.seconds:
             return self

@@ -42,7 +42,7 @@ class Rig:
         tuning = np.array(_RESONANCES) * fs_hz * rng.lognormal(0, 0.04, len(_RESONANCES))
         damping = rng.uniform(0.025, 0.05, len(tuning))
         rolling, path = (
-            tuple(map(Mode, tuning, damping, _PATHS[part] * rng.lognormal(0, 0.3, len(tuning))))
+            tuple(map(Mode, tuning, damping, _PATHS[part] * rng.lognormal(0, 0.3, len(tuning)), strict=True))
             for part in (NORMAL, state)
         )
         defect = None

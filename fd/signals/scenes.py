@@ -33,7 +33,7 @@ def any_orders(rng: np.random.Generator) -> Orders:
     """A bearing whose elements fill as much of their track as real ones do."""
     elements = int(rng.choice(_ELEMENTS))
     diameter = rng.uniform(0.45, 0.8) * np.pi / elements
-    return Geometry(elements, diameter, 1.0, rng.choice([0, 0, 15, 30])).orders
+    return Geometry(elements, diameter, 1.0, int(rng.choice([0, 0, 15, 30]))).orders
 
 
 def any_machine(rng: np.random.Generator) -> Machine:
@@ -87,7 +87,7 @@ class Scene:
         return self._healthy + self._lift * self._heard(defect, self._colour)
 
     def _severity_db(self, fault: str) -> tuple[float, float]:
-        return _FAINTEST_DB[fault], self._rng.choice([2, 10, 25])
+        return _FAINTEST_DB[fault], int(self._rng.choice([2, 10, 25]))
 
     def _defect(self, fault: str, orders: Orders, level_db: tuple[float, float]) -> np.ndarray:
         rng, ball = self._rng, fault == "ball"
@@ -181,7 +181,7 @@ class Scene:
             if rng.random() < 0.3:
                 total += self._defect(race, self._orders, level_db)
         if rng.random() < 0.3:  # a damaged bearing of another type, elsewhere on the shaft
-            fault = rng.choice(["inner", "outer", "ball", "ball"])
+            fault = str(rng.choice(["inner", "outer", "ball", "ball"]))
             total += self._defect(fault, any_orders(rng), (_FAINTEST_DB[fault], 10))
         return total
 
@@ -212,7 +212,7 @@ class Scene:
     def _per_turn(self) -> int:
         """A whole number of events in a turn, often the one that is most easily taken for a fault."""
         if self._rng.random() < 0.5:
-            return max(1, round(self._orders.impact(self._rng.choice(["inner", "outer", "ball"]))))
+            return max(1, round(self._orders.impact(str(self._rng.choice(["inner", "outer", "ball"])))))
         return int(self._rng.integers(2, 17))
 
     def _swell(self, cycles: np.ndarray, most: int) -> np.ndarray:

@@ -70,7 +70,7 @@ class _Traces:
     log_speed: np.ndarray  # at the knots
 
     @classmethod
-    def of(cls, recording: Recording) -> "_Traces":
+    def of(cls, recording: Recording) -> _Traces:
         assert recording.rpm is not None
         revolutions = recording.seconds * recording.rpm / 60
         edges = np.linspace(0, len(recording), math.ceil(revolutions / _BLOCK) + 1).astype(int)
@@ -122,7 +122,7 @@ class _Traces:
         lines = self.frames(4 * _FRAME, 2 * _FRAME)[1]
         return float(_sharpness(lines.mean(axis=0)))
 
-    def moved(self, times: np.ndarray, change: np.ndarray) -> "_Traces":
+    def moved(self, times: np.ndarray, change: np.ndarray) -> _Traces:
         """With the log speed changed at those times; the change runs on straight to both ends."""
         if len(times) > 2:
             ends = [

@@ -25,7 +25,7 @@ class Cache:
     limit_bytes: float
 
     @classmethod
-    def at(cls, root: object = None, limit_gb: float = 10) -> "Cache":
+    def at(cls, root: object = None, limit_gb: float = 10) -> Cache:
         require_number("cache_gb", limit_gb, least=0)
         folder = platformdirs.user_cache_path("fd") if root is None else Path(str(root)).expanduser()
         return cls(folder, limit_gb * 1e9)

@@ -3,7 +3,7 @@
 import atexit
 import os
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 from pytorch_lightning.plugins.environments import (
     ClusterEnvironment,
@@ -14,8 +14,6 @@ from pytorch_lightning.strategies import Strategy
 from torch import distributed
 
 from fd.errors import InputError
-
-T = TypeVar("T")
 
 
 def launcher() -> ClusterEnvironment | None:
@@ -35,7 +33,7 @@ def connect(strategy: Strategy) -> None:
     """Joins the other processes before any Trainer runs, as the flow's own steps need them too."""
     if not distributed.is_initialized():
         strategy.setup_environment()
-        atexit.register(lambda: distributed.is_initialized() and distributed.destroy_process_group())
+        atexit.register(lambda: distributed.destroy_process_group() if distributed.is_initialized() else None)
 
 
 def layout() -> dict[str, int]:
@@ -50,7 +48,7 @@ def is_leader() -> bool:
     return not (cluster := launcher()) or cluster.global_rank() == 0
 
 
-def leader_decides(decide: Callable[[], T]) -> T:
+def leader_decides[T](decide: Callable[[], T]) -> T:
     """Calls `decide` in the first process only, and gives its answer, or its error, to all."""
     if not launcher():
         return decide()

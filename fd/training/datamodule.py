@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import torch
@@ -28,10 +28,8 @@ from fd.signals.windows import Batch
 from fd.training.batches import CHUNK, Batches, chunks, gather, unsourced
 from fd.training.cache import Cache
 
-T = TypeVar("T")
 
-
-def component(base: type[T], group: str, given: str | Settings | T) -> T:
+def component[T](base: type[T], group: str, given: str | Settings | T) -> T:
     settings = option(group, given) if isinstance(given, str) else given
     if not isinstance(settings, Mapping):
         return settings
@@ -184,7 +182,7 @@ class VibrationDataModule(Batches):
         """The test part."""
         return self.test_dataloader()
 
-    def by_class(self, windows: Sequence[Windows], most: int) -> dict[str, Tensor]:
+    def by_class[T](self, windows: Sequence[Windows], most: int) -> dict[str, Tensor]:
         """The inputs of about `most` of these windows in each class, without noise."""
         return self.examples(_batches(thin(windows, most))).by_class(self.classes)
 

@@ -1,6 +1,5 @@
 """What the stages of one run share: its folder, seed and cache, and Lightning's Trainer as it is set."""
 
-import inspect
 import json
 import math
 import time
@@ -19,7 +18,7 @@ from pytorch_lightning.plugins.environments import LightningEnvironment
 from pytorch_lightning.strategies import DDPStrategy
 from pytorch_lightning.strategies.launchers import _SubprocessScriptLauncher
 
-from fd.components import Settings, instantiate, locate
+from fd.components import Settings, instantiate, locate, signature_of
 from fd.errors import InputError, require_count
 from fd.report.console import say
 from fd.training import cluster
@@ -73,7 +72,7 @@ class Job:
         if not self._logger:
             return None
         places = {"save_dir": str(self.folder / "logs"), "name": stage}
-        parameters = inspect.signature(locate(self._logger.get("_target_"))).parameters
+        parameters = signature_of(locate(self._logger.get("_target_"))).parameters
         return instantiate("logger", {key: places[key] for key in places if key in parameters} | self._logger)
 
     def trainer(
@@ -172,7 +171,7 @@ def forget_checkpoint(entry: Path) -> None:
 
 def _resolved(settings: Settings) -> dict[str, Any]:
     """The `trainer` group, with what `auto` means on this machine."""
-    valid = sorted(set(inspect.signature(Trainer).parameters) - set(_REFUSED))
+    valid = sorted(set(signature_of(Trainer).parameters) - set(_REFUSED))
     for key in sorted(set(settings) - set(valid)):
         remedy = _REFUSED.get(key) or f"Valid keys: {', '.join(valid)}"
         raise InputError(f"trainer.{key} cannot be set. {remedy}.")
@@ -221,5 +220,5 @@ def _is_whole(checkpoint: Path) -> bool:
     try:
         with zipfile.ZipFile(checkpoint) as archive:
             return not (archive.testzip() or torch.serialization.get_unsafe_globals_in_checkpoint(checkpoint))
-    except (OSError, ValueError, EOFError, RuntimeError, zipfile.BadZipFile):
+    except OSError, ValueError, EOFError, RuntimeError, zipfile.BadZipFile:
         return False

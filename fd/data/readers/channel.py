@@ -45,12 +45,12 @@ class Channel:
     notes: tuple[str, ...] = ()  # what was left out of the file, or assumed
     no_rate: str = "the file states no sampling rate"
     place: Callable[[int], str] = "sample {}".format  # where in the file a sample is
-    timers: tuple["Channel", ...] = ()  # the speed and tachometer columns beside it, which are no signals
+    timers: tuple[Channel, ...] = ()  # the speed and tachometer columns beside it, which are no signals
     rpm_per_value: float | None = None  # if it is a column of speeds
-    tacho: tuple["Channel", int] | None = None  # the one to follow, and its pulses in a turn
+    tacho: tuple[Channel, int] | None = None  # the one to follow, and its pulses in a turn
 
     @classmethod
-    def of(cls, values: np.ndarray, name: str = "0", source: str = "array") -> "Channel":
+    def of(cls, values: np.ndarray, name: str = "0", source: str = "array") -> Channel:
         values = np.asarray(values)
         if values.ndim != 1 or values.dtype.kind not in "fiu":
             raise InputError(f"Give one channel of real numbers, not {values.dtype} of shape {values.shape}.")

@@ -37,7 +37,7 @@ class Layout:
     def __post_init__(self) -> None:
         try:
             "".encode(self.encoding or "utf-8")
-        except (LookupError, TypeError):
+        except LookupError, TypeError:
             raise InputError(f"encoding={self.encoding} is unknown. Give one such as cp1251.") from None
         for key, choices in (("delimiter", DELIMITERS), ("decimal", DECIMALS)):
             if getattr(self, key) not in (None, *choices):
