@@ -3,9 +3,10 @@
 import json
 import resource
 import signal
-import subprocess
 
 import pytest
+
+from tests.scripts import run_forked
 
 # Kills the process at the given call of a function, then runs the script as it is.
 KILLER = """
@@ -27,17 +28,18 @@ runpy.run_path(sys.argv[0], run_name="__main__")
 """
 
 
+def run_until(place, command, folder, killer=KILLER):
+    (folder / "killer.py").write_text(killer)
+    return run_forked([str(folder / "killer.py"), place, *command[1:]], folder, timeout=600)
+
+
 def weights(folder):
     return (folder / "model" / "weights.safetensors").read_bytes()
 
 
 def test_a_run_killed_at_every_stage_ends_as_if_it_never_was(command, cli, train, tmp_path):
-    python, *arguments = command("train", "hydra.run.dir=out")
-
     def killed_at(place):
-        done = subprocess.run(
-            [python, "-c", KILLER, place, *arguments], cwd=tmp_path, capture_output=True, text=True
-        )
+        done = run_until(place, command("train", "hydra.run.dir=out"), tmp_path)
         assert done.returncode == -signal.SIGKILL, done.stderr
         assert not (tmp_path / "out" / "model").exists() and not (tmp_path / "out" / "metrics.json").exists()
         return done.stdout
@@ -87,13 +89,8 @@ def test_a_full_disk_loses_nothing(cli, train, tmp_path):
 
 def test_a_crashed_launcher_still_leaves_a_summary(command, tmp_path):
     crash = KILLER.replace("os.kill(os.getpid(), signal.SIGKILL)", "raise RuntimeError('worker lost')")
-    python, *arguments = command(
-        "train", "-m", "model=svm", "augment=none", "seed=0,1", "hydra.sweep.dir=out"
-    )
-    place = "hydra.core.utils:_flush_loggers:1"  # between two jobs
-    done = subprocess.run(
-        [python, "-c", crash, place, *arguments], cwd=tmp_path, capture_output=True, text=True
-    )
+    sweep = command("train", "-m", "model=svm", "augment=none", "seed=0,1", "hydra.sweep.dir=out")
+    done = run_until("hydra.core.utils:_flush_loggers:1", sweep, tmp_path, crash)  # between two jobs
     assert done.returncode == 2 and "worker lost" in done.stderr
     assert (tmp_path / "out" / "summary.csv").read_text().splitlines()[1].startswith("1,")
 
@@ -108,13 +105,8 @@ def test_a_crashed_launcher_still_leaves_a_summary(command, tmp_path):
     ],
 )
 def test_a_run_that_is_told_to_stop_does_not_report_success(name, status, place, command, tmp_path):
-    python, *arguments = command("train", "-m", "seed=0,1", "hydra.sweep.dir=out")
+    sweep = command("train", "-m", "seed=0,1", "hydra.sweep.dir=out")
     stopper = f"import signal; signal.signal(signal.SIGINT, signal.default_int_handler)\n{KILLER}"
-    done = subprocess.run(
-        [python, "-c", stopper.replace("SIGKILL", name), place, *arguments],
-        cwd=tmp_path,
-        capture_output=True,
-        text=True,
-    )
+    done = run_until(place, sweep, tmp_path, stopper.replace("SIGKILL", name))
     assert done.returncode == status and "Traceback" not in done.stderr, done.stderr
     assert not list(tmp_path.glob("out/*/metrics.json"))
