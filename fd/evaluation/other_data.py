@@ -1,6 +1,6 @@
 """Makes a test set for a saved model from data that it was not trained for."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -38,6 +38,28 @@ def seen_in_training(
     else:
         print("This run has no fingerprints of its training signal, so only exact copies are left out.")
     return seen
+
+
+def same_split(
+    plan: Plan,
+    recordings: Sequence[Recording],
+    run: Path,
+    metrics: Mapping[str, Any],
+    seen: Callable[[], set[Recording]],
+) -> bool:
+    """Whether the plan trains on what the run did. `seen` gives the result of `seen_in_training`."""
+    now = plan.describe(recordings)
+    if _amounts(now) != _amounts(metrics):
+        return False
+    if sorted(now["trained_on"]) == sorted(metrics["trained_on"]):
+        return True
+    # Signal that is simulated or resampled differs in its last bits with another CPU or library.
+    trained = set(plan.trained_on(recordings))
+    return trained <= seen() if (run / FINGERPRINTS).is_file() else seen() <= trained
+
+
+def _amounts(metrics: Mapping[str, Any]) -> dict[str, tuple[float, float]]:
+    return {name: (row["seconds"], row["training_seconds"]) for name, row in metrics["found"].items()}
 
 
 def unseen(recordings: Sequence[Recording], seen: Collection[Recording]) -> list[Recording]:

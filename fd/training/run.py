@@ -5,6 +5,7 @@ A finished run can then be scored again.
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,7 @@ from fd.data.copies import save_fingerprints
 from fd.diagnosis.familiarity import profile
 from fd.errors import InputError
 from fd.evaluation.metrics_file import read_metrics, write_metrics
-from fd.evaluation.other_data import FINGERPRINTS, plan_for_testing, seen_in_training, unseen
+from fd.evaluation.other_data import FINGERPRINTS, plan_for_testing, same_split, seen_in_training, unseen
 from fd.evaluation.scoring import score_test_part
 from fd.models.network import Network
 from fd.models.saved import load_model, save_model
@@ -78,13 +79,14 @@ def run(config: Settings, job: Job, recordings: Sequence[Recording] = ()) -> dic
 def rescore(folder: Path, config: Settings, own_split: bool, job: Job) -> dict[str, Any]:
     """With `own_split`, tests on the run's test part; otherwise on all that the run did not train on."""
     model, original, data = load_model(folder, config["trust"]), read_metrics(folder), open_data(config, job)
-    if own_split and _split_of(_describe(data, config)) != _split_of(original):
+    seen = cache(lambda: seen_in_training(data.recordings, model, folder, original))
+    if own_split and not same_split(data.plan, data.recordings, folder, original, seen):
         say("The data or its split has changed since the run, so all that was not trained on is tested.")
         own_split = False
     if own_split:
         data.plan = data.plan.without(original.get("left_out", ()))
     else:
-        data.recordings = unseen(data.recordings, seen_in_training(data.recordings, model, folder, original))
+        data.recordings = unseen(data.recordings, seen())
         data.plan = plan_for_testing(data.recordings, model, data.windowing)
     metrics = _score(model, data, config, job) | _describe(data, config)
     metrics["curves"] = {}
@@ -140,11 +142,6 @@ def _explained(model: TrainedModel, data: VibrationDataModule) -> dict[str, Any]
     if not isinstance(model.classifier, Network):
         return {}
     return explanation(model.classifier.cpu(), data.classes, data.by_class(data.plan.test, _EXPLAINED))
-
-
-def _split_of(metrics: Settings) -> list[Any]:
-    found = {name: (row["seconds"], row["training_seconds"]) for name, row in metrics["found"].items()}
-    return [found, sorted(metrics["trained_on"])]
 
 
 def _with_machine(model: TrainedModel, data: VibrationDataModule, adapted: bool) -> TrainedModel:

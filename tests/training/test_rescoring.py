@@ -73,3 +73,26 @@ def test_the_training_bearings_geometry_is_not_lent_to_other_data(signals, tmp_p
     with pytest.raises(InputError, match="has no bearing"):
         scored_on(folder, [*other, known[0]], tmp_path / "out")
     assert len(scored_on(folder, [*other, *known], tmp_path / "out")) == 2
+
+
+@pytest.mark.parametrize("fingerprints", [True, False])
+def test_a_run_keeps_its_split_through_rounding_but_not_when_files_swap(
+    fingerprints, signals, tmp_path, capsys
+):
+    folder = trained(tmp_path, signals, "model=svm", "input=spectrum")
+    if not fingerprints:
+        (folder / "trained_on.npz").unlink()
+
+    def tested(name, changed):
+        config = Chooser().compose(*put(tmp_path / "own", changed), "model=svm")
+        config |= open_run(folder, (), ("data", "split"))[1] | {"trust": []}
+        return {
+            row["name"] for row in rescore(folder, config, True, Job(config, tmp_path / name))["recordings"]
+        }
+
+    before = tested("same", {})
+    assert tested("rounded", {name: 1.001 * signals[name] for name in ("inner_1", "inner_2")}) == before
+    assert "has changed" not in capsys.readouterr().out
+    after = tested("swapped", {"inner_1": signals["inner_2"], "inner_2": signals["inner_1"]})
+    assert len(after) == len(before) and {name[:5] for name in after ^ before} == {"inner"}
+    assert "has changed" in capsys.readouterr().out
