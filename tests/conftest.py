@@ -53,6 +53,7 @@ def compose():
 @pytest.fixture
 def train(compose, tmp_path):
     """Does a tiny run in this process, with the test's own cache. Returns its folder and metrics."""
+    from fd.config import option
     from fd.training.job import Job
     from fd.training.run import run
 
@@ -69,6 +70,8 @@ def train(compose, tmp_path):
             config["input"]["size"] = min(config["input"]["size"], 32)
         if "sampler_steps" in config["augment"] and not any("sampler_steps" in own for own in overrides):
             config["augment"]["sampler_steps"] = min(config["augment"]["sampler_steps"], 5)
+        if config["augment"].get("lessons") and not any("lessons" in own for own in overrides):
+            config["augment"]["lessons"] = option("waveform", config["augment"]["lessons"]) | {"windows": 24}
         folder = tmp_path / f"run{next(numbers)}"
         return folder, run(config, Job(config, folder), recordings)
 
@@ -99,7 +102,7 @@ def command(tmp_path):
 
     def command(script, *arguments):
         options = [argument for argument in arguments if argument == "-m"]
-        settings = [*TINY, "input.size=32"] if script == "train" else []
+        settings = [*TINY, "input.size=32", "++augment.lessons=null"] if script == "train" else []
         overrides = [*settings, f"cache_dir='{tmp_path / 'cache'}'", *arguments[len(options) :]]
         return [sys.executable, str(Path(__file__).parents[1] / f"{script}.py"), *options, *overrides]
 

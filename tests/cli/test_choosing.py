@@ -1,6 +1,4 @@
 import json
-import subprocess
-import sys
 from dataclasses import replace
 
 import numpy as np
@@ -12,6 +10,7 @@ from fd.config import CONF
 from fd.signals.catalogue import CATALOGUE
 from fd.signals.recording import Recording
 from fd.training.datamodule import VibrationDataModule
+from tests.scripts import run_forked
 
 KNOWN = Recording(np.zeros(120000, np.float32), 12000, "normal", rpm=1500, orders=CATALOGUE["6205"].orders)
 
@@ -60,6 +59,7 @@ def pipeline(config):
     return " ".join(config[stage]["name"] for stage in ("waveform", "input", "augment", "model"))
 
 
+TRAIN = str(CONF.parent / "train.py")
 SMALL = ("data.bearings=2", "data.healthy_seconds=3")
 
 
@@ -93,10 +93,10 @@ def test_a_key_tunes_the_pipeline_that_would_have_run(overrides, expected, compo
 
 def run_and_show(tmp_path, *arguments):
     """What `--cfg job` shows, and what the same command then runs."""
-    command = [sys.executable, CONF.parent / "train.py", *arguments, "cache_dir=cache", "hydra.run.dir=run"]
-    shown = subprocess.run([*command, "--cfg", "job"], cwd=tmp_path, check=True, capture_output=True).stdout
-    subprocess.run(command, cwd=tmp_path, check=True)
-    shown, ran = yaml.safe_load(shown), yaml.safe_load((tmp_path / "run" / "config.yaml").read_text())
+    command = [TRAIN, *arguments, "cache_dir=cache", "hydra.run.dir=run"]
+    shown, done = (run_forked([*command, *own], tmp_path, timeout=600) for own in (["--cfg", "job"], []))
+    assert shown.returncode == done.returncode == 0, shown.stderr + done.stderr
+    shown, ran = yaml.safe_load(shown.stdout), yaml.safe_load((tmp_path / "run" / "config.yaml").read_text())
     assert ran == {key: shown[key] for key in ran}
     return ran, json.loads((tmp_path / "run" / "model" / "model.json").read_text())
 
@@ -110,8 +110,7 @@ def test_the_config_shown_is_the_config_run(tmp_path):
 
 def test_a_config_that_lacks_fds_own_is_refused(tmp_path):
     (tmp_path / "mine.yaml").write_text("model: {lr: 0.1}")
-    command = [sys.executable, CONF.parent / "train.py", f"--config-path={tmp_path}", "--config-name=mine"]
-    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    done = run_forked([TRAIN, f"--config-path={tmp_path}", "--config-name=mine"], tmp_path, timeout=600)
     assert done.returncode == 2 and "defaults: [train, _self_]" in done.stderr
 
 

@@ -56,7 +56,8 @@ def test_a_run_killed_at_every_stage_ends_as_if_it_never_was(command, cli, train
     assert "Resuming the classifier" in cli("train", "hydra.run.dir=out").stdout
 
     assert not list(tmp_path.glob("cache/entries/*/checkpoint*"))
-    folder, whole = train(f"cache_dir='{tmp_path / 'fresh'}'", "augment.sampler_steps=15")  # as the command
+    as_the_command = ("augment.sampler_steps=15", "augment.lessons=null")
+    folder, whole = train(f"cache_dir='{tmp_path / 'fresh'}'", *as_the_command)
     assert weights(tmp_path / "out") == weights(folder)
     assert json.loads((tmp_path / "out" / "metrics.json").read_text())["curves"] == whole["curves"]
 

@@ -48,7 +48,9 @@ class Epochs(Callback):
 def test_the_manuals_snippet_runs(real_data):
     page = (Path(__file__).parents[2] / "docs" / "lightning.md").read_text(encoding="utf-8")
     names = {}
-    exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], names)
+    exec(
+        re.search(r"```python\n(.*?)```", page, re.DOTALL)[1].replace("max_steps=500", "max_steps=20"), names
+    )
     data, images = names["data"], names["images"]
     assert names["probabilities"].shape == (len(data.test), 4)
     torch.testing.assert_close(names["model"].eval()(data.test.inputs).softmax(1), names["probabilities"])

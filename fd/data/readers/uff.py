@@ -20,8 +20,8 @@ def read(path: Path, _: object) -> list[Channel]:
         stream.seek(max(0, path.stat().st_size - 200))
         if not stream.read().rstrip().endswith(b"    -1"):  # pyuff passes over an unfinished dataset
             raise truncated("in its last dataset")
-    for index in np.flatnonzero(file.get_set_types() == 58):
-        dataset = file.read_sets(int(index))
+    for index in np.flatnonzero(file.get_dataset_types() == 58):
+        dataset = file.read_datasets(int(index))
         kind, axis = dataset["func_type"], dataset["abscissa_spec_data_type"]
         if kind == _TIME_RESPONSE or (kind, axis) == (_GENERAL, _TIME_AXIS):
             channels.append(_channel(dataset))

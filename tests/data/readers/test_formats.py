@@ -73,7 +73,7 @@ def uff(path, function=1, unit="s", binary=0):
         )
         for x in X.T
     ]
-    pyuff.UFF(str(path)).write_sets(sets, mode="add")
+    pyuff.UFF(str(path)).write_datasets(sets, mode="add")
 
 
 def lvm(path, second_time="10:00:00,083333", second_step="8,333333E-5"):
