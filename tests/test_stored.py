@@ -23,12 +23,16 @@ STORED = Path(__file__).parent / "stored"
 def model_answer(folder):
     samples = np.load(folder.parent / "signal.npy")
     model = load_model(folder)
+    if model.channels:
+        samples = np.stack([samples, samples[::-1]])
     return model.predict(model.prepare(Recording(samples, 12000, rpm=1797, orders=CATALOGUE["6205"].orders)))
 
 
 @torch.no_grad()
 def generator_answer(folder):
-    return load_generator(folder).generator.sample(torch.arange(2), torch.Generator().manual_seed(0)).numpy()
+    cues = [torch.from_numpy(np.load(own)) for own in folder.glob("cues.npy")]  # for a generator of signal
+    rng = torch.Generator().manual_seed(0)
+    return load_generator(folder).generator.sample(torch.arange(2), rng, *cues).numpy()
 
 
 @pytest.mark.parametrize(("kind", "answer"), [("model", model_answer), ("generator", generator_answer)])
@@ -41,7 +45,9 @@ def test_what_was_stored_answers_as_it_did(kind, answer):
         )
 
 
-@pytest.mark.parametrize("run", sorted(STORED.glob("*/run-*")), ids=lambda run: run.name)
+@pytest.mark.parametrize(
+    "run", sorted(STORED.glob("*/run-*")), ids=lambda run: f"{run.parent.name}-{run.name}"
+)
 def test_a_stored_run_is_scored_again_and_drawn_from(run, cli, tmp_path):
     assert "has changed" not in cli("evaluate", f"run='{run}'", "report=false", "hydra.run.dir=again").stdout
     stored, again = (
